@@ -1,0 +1,190 @@
+// Package games is the contract between a game's rules and the server that
+// runs them. It knows nothing of rooms, storage or networks.
+//
+// A game is pure: time and randomness are passed in, and a [State] never
+// changes. Most games are written as typed [Rules] and never meet the
+// interfaces in this file.
+package games
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	// Spectator is the seat of someone who only watches.
+	Spectator = -1
+	// MaxSeats is the most players a game can have.
+	MaxSeats = 64
+)
+
+// A Game is one version of one game's rules. It is safe for concurrent use.
+type Game interface {
+	// Info describes the game. The caller must not change the result.
+	Info() *Info
+	// Configure checks a room's options (nil counts as {}) and fills in the
+	// defaults. Its error is shown to the player.
+	Configure(options json.RawMessage) (Config, error)
+	// Start sets up a match.
+	Start(table Table, ctx Context) (State, error)
+	// Load reverses [State.Save].
+	Load(table Table, saved []byte) (State, error)
+}
+
+// Info describes a [Game].
+type Info struct {
+	Name        string // what clients ask for
+	Title       string
+	Description string // the rules in a line
+	// Version names these rules. A match keeps the version it began with.
+	Version    string
+	MinPlayers int
+	MaxPlayers int
+	Options    json.RawMessage // a JSON Schema
+
+	Clocked    bool // takes the option turnSeconds
+	Bots       bool // implements Thinker, and can think
+	OfferMoves bool // clients are sent State.Moves
+
+	// UI is the ES module that draws the game on the built-in page, if any.
+	UI []byte
+	// Source is what rebuilds a game that is not compiled in. The server
+	// stores it for as long as a room uses this Version, and never serves it.
+	Source []byte
+}
+
+// Config is a checked set of options.
+type Config struct {
+	// Options has every default filled in. Equal options are equal bytes.
+	Options json.RawMessage
+	// MinPlayers and MaxPlayers bound the seats under these options.
+	MinPlayers, MaxPlayers int
+}
+
+// Table is what stays the same throughout a match.
+type Table struct {
+	Options json.RawMessage // from Configure
+	Seats   []int           // occupied at the start, ascending; there may be gaps
+	Opener  int
+}
+
+// Context is all that a step may know of the world.
+type Context struct {
+	// Now is in milliseconds. It is the Unix time less any time that the
+	// server spent down, so an outage costs no player their clock.
+	Now int64
+	// Seed is secret, and differs for every step.
+	Seed [32]byte
+}
+
+// Rand returns a generator at the start of this step's random sequence.
+func (c Context) Rand() *rand.Rand { return rand.New(rand.NewChaCha8(c.Seed)) }
+
+// A State is one moment of a match. It is immutable and safe for concurrent use.
+type State interface {
+	// Status says who may move, until when, and how the match ended.
+	Status() Status
+	// Apply returns the state after an input. An [Illegal] error refuses the
+	// input; any other means that the game itself failed.
+	//
+	// The caller applies nothing to a finished match, a Move only for an
+	// active seat, and a Timeout only once the deadline has passed.
+	Apply(in Input, ctx Context) (State, error)
+	// View returns the JSON that a seat, or a [Spectator], may see. The caller
+	// must not change it.
+	View(seat int) json.RawMessage
+	// Moves lists legal moves of a seat, or returns nil if the game lists none.
+	Moves(seat int) []json.RawMessage
+	// Save appends the stored form of the state to dst.
+	Save(dst []byte) ([]byte, error)
+}
+
+// Status is what the server needs to know of a [State].
+type Status struct {
+	Active   []int    // seats that may move now, ascending
+	Deadline int64    // on the clock of Context.Now; 0 for none
+	Outcome  *Outcome // nil until the match ends
+}
+
+// Outcome is how a match ended.
+type Outcome struct {
+	Winners []int  `json:"winners"`
+	Reason  Reason `json:"reason"`
+}
+
+// Reason is why a match ended.
+type Reason string
+
+// The reasons for an [Outcome].
+const (
+	Win      Reason = "win"
+	Draw     Reason = "draw"
+	Forfeit  Reason = "forfeit"
+	TimedOut Reason = "timeout"
+	Aborted  Reason = "aborted"
+)
+
+// Input is something that happens to a match.
+type Input struct {
+	Kind InputKind
+	Seat int             // who moves or leaves
+	Move json.RawMessage // valid JSON, which Apply must not keep
+}
+
+// InputKind tells the kinds of [Input] apart.
+type InputKind uint8
+
+// The kinds of [Input].
+const (
+	Move InputKind = iota
+	Timeout
+	Leave
+)
+
+// Illegal refuses a move. Its text is shown to the player who made the move,
+// so it must give away no secret.
+type Illegal string
+
+func (e Illegal) Error() string { return string(e) }
+
+// Illegalf formats an [Illegal] error.
+func Illegalf(format string, args ...any) error { return Illegal(fmt.Sprintf(format, args...)) }
+
+// A Thinker is a [Game] that can play a seat itself.
+type Thinker interface {
+	// Think chooses a move for an active seat, and returns promptly once ctx
+	// is done. It is safe for concurrent use.
+	Think(ctx context.Context, turn Turn) (Thought, error)
+}
+
+// Turn is all that a bot knows: no more than a person in its seat would.
+type Turn struct {
+	Seat    int
+	Level   Level
+	Options json.RawMessage
+	View    json.RawMessage
+	Moves   []json.RawMessage // set if Info.OfferMoves
+	Left    time.Duration     // until the deadline; 0 for none
+	Rand    *rand.Rand
+}
+
+// Thought is a bot's decision.
+type Thought struct {
+	// Move is nil if the bot has nothing to do until the state changes.
+	Move json.RawMessage
+	// Pause is how long a person would take over the move.
+	Pause time.Duration
+}
+
+// Level is a bot's strength.
+type Level string
+
+// The levels of a bot.
+const (
+	Easy   Level = "easy"
+	Medium Level = "medium"
+	Hard   Level = "hard"
+)

@@ -1,0 +1,119 @@
+package rooms
+
+import (
+	"context"
+	"errors"
+)
+
+// ErrConflict is returned by [Store.Commit] when the record is not at the
+// revision that the change expects. Nothing was written.
+var ErrConflict = errors.New("the record has changed")
+
+// A Store keeps records under compare-and-set. It is safe for concurrent use,
+// and knows nothing of what the records mean.
+//
+// A key is a kind, a slash and a name ("room/K7QF2M"). Names and tags are any
+// bytes. No read returns what a crash could still take back.
+//
+// A Store that can wait on a network bounds each call with a timeout of its own.
+type Store interface {
+	// Load returns a record, or the zero Record if there is none.
+	Load(ctx context.Context, key string) (Record, error)
+	// Commit applies a change atomically and durably. It has three outcomes:
+	// nil, [ErrConflict], or any other error, after which the change may or
+	// may not have been stored. It keeps nothing of c after it returns.
+	Commit(ctx context.Context, c *Change) error
+	// Log returns up to limit of a record's log entries, from the one numbered
+	// from, in order.
+	Log(ctx context.Context, key string, from uint64, limit int) ([]Entry, error)
+	// Tagged returns up to limit keys that carry tag and sort after the key
+	// after, in order.
+	Tagged(ctx context.Context, tag, after string, limit int) ([]string, error)
+	// Due returns up to limit keys that are due at now or before, earliest first.
+	Due(ctx context.Context, now int64, limit int) ([]string, error)
+	// Count returns how many records there are of a kind, without visiting them.
+	Count(ctx context.Context, kind string) (int, error)
+	// Now reads the store-wide clock in milliseconds, without waiting. The
+	// clock starts at the Unix time and stops while no node is up.
+	Now() int64
+	// Check returns an error if commits cannot succeed at present.
+	Check(ctx context.Context) error
+	// Bus reaches the other nodes. It is nil if there can be none.
+	Bus() Bus
+}
+
+// A Revision names one state of a record. The zero Revision stands for no record.
+type Revision struct {
+	Epoch uint64 // random, and fixed for the record's life, so a reused key is told apart
+	Seq   uint64 // rises with every commit
+}
+
+// A Record is a stored value.
+type Record struct {
+	Rev   Revision
+	Value []byte
+}
+
+// An Entry is one item of a record's log.
+type Entry struct {
+	Seq  uint64 // rises, perhaps with gaps
+	Data []byte
+}
+
+// A Change moves a record from one revision to another.
+type Change struct {
+	Key string
+	// From is zero to create the record. To is zero to delete it, with its log
+	// and its index; Value then only travels in the hint.
+	From, To Revision
+	Value    []byte
+	// Entry is added to the log, unless its Data is nil.
+	Entry Entry
+	// TrimLog drops the log entries numbered below it.
+	TrimLog uint64
+	// Index replaces the record's index. Nil leaves it as it is, which is cheaper.
+	Index *Index
+}
+
+// An Index is how a record is found without its key.
+type Index struct {
+	Tags []string
+	Due  int64 // on the store's clock; 0 for never
+}
+
+// A Bus carries messages between the nodes that share a [Store]. Messages on
+// a topic arrive in order, but any may be lost.
+//
+// Each commit sends a hint to the other nodes, on the topic of its key.
+type Bus interface {
+	// Listen sets the receiver, once, before any other call. It is called from
+	// one goroutine, must not block, and may keep the message.
+	Listen(receive func(Message))
+	// Subscribe returns once messages on the topic are being received.
+	Subscribe(ctx context.Context, topic string) error
+	// Unsubscribe undoes Subscribe, in call order and without waiting.
+	Unsubscribe(topic string)
+	// Publish sends a Note to a topic's subscribers, this node included.
+	Publish(ctx context.Context, topic string, data []byte) error
+}
+
+// A Message is what a [Bus] delivers.
+type Message struct {
+	Kind     MessageKind
+	Topic    string
+	From, To Revision // of a Hint
+	Data     []byte   // a Hint's Change.Value, or what was published
+}
+
+// MessageKind tells the kinds of [Message] apart.
+type MessageKind uint8
+
+// The kinds of [Message].
+const (
+	// Hint reports another node's commit.
+	Hint MessageKind = iota
+	// Note is a published message.
+	Note
+	// Gap has no topic. It reports that the bus is back after an outage.
+	Gap
+)
