@@ -1,0 +1,46 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: [".cache/", "dist/", "data/", "plugins/"] },
+  js.configs.recommended,
+  {
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: {
+      "array-callback-return": "error",
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "no-eval": "error",
+      "no-implied-eval": "error",
+      "no-new-func": "error",
+      "no-self-compare": "error",
+      "no-throw-literal": "error",
+      "no-unused-expressions": "error",
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      "no-useless-assignment": "error",
+      "no-var": "error",
+      "object-shorthand": "error",
+      "prefer-const": ["error", { destructuring: "all" }],
+    },
+  },
+  {
+    files: ["*.js", "test/**", "tools/**", "bench/**", "**/*.mjs"],
+    languageOptions: { globals: globals.node },
+  },
+  // Tests hand functions to the browser. A game's rules get no globals at all.
+  {
+    files: ["web/**", "test/**", "**/ui.js", "internal/door/admin/**", "examples/client/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["web/**", "**/ui.js", "internal/door/admin/**"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "What players write must stay text: build elements instead.",
+        })),
+      ],
+    },
+  },
+];

@@ -1,0 +1,148 @@
+// Runs the real binary for a test, on loopback and in a folder of its own.
+import { execFileSync, spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { until } from "./client.js";
+
+/** The top of the checkout. */
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+const exe = process.platform === "win32" ? ".exe" : "";
+let built = process.env.PARLOR_BIN;
+
+/** Returns the path of the binary: PARLOR_BIN, or else one built from the checkout. */
+export function binary() {
+  built ??= build();
+  return built;
+}
+
+function build() {
+  const target = path.join(root, ".cache", `parlor${exe}`);
+  // Test files run side by side, so each builds under its own name. Starting
+  // from the last binary lets Go skip the link when nothing has changed.
+  const draft = `${target}.${process.pid}`;
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  try {
+    if (fs.existsSync(target)) fs.copyFileSync(target, draft);
+    execFileSync("go", ["build", "-trimpath", "-buildvcs=false", "-o", draft, "."], {
+      cwd: root,
+      env: { ...process.env, CGO_ENABLED: "0" },
+    });
+    fs.renameSync(draft, target);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+  return target;
+}
+
+/** Makes a folder that is removed when the test ends. */
+export function tempDir(t) {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-"));
+  t.after(() => remove(dir));
+  return dir;
+}
+
+function remove(dir) {
+  fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** An environment with none of the developer's own settings. Undefined values unset a name. */
+export function cleanEnv(env = {}) {
+  const { PATH, SystemRoot, TMPDIR, TEMP } = process.env;
+  const all = { PATH, SystemRoot, TMPDIR, TEMP, HOST: "127.0.0.1", ...env };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+}
+
+/**
+ * Starts a server and stops it when the test ends. For one shared by a whole
+ * file, pass node:test's `{ after }` as t.
+ *
+ * Options: env, args, cwd (a new folder unless given), bin (a binary other than
+ * ours) and spawn (more options for child_process.spawn).
+ */
+export async function startServer(t, { env = {}, args = [], cwd, bin = binary(), spawn: extra } = {}) {
+  let child;
+  let exited;
+  let output = "";
+  let expectExit = false;
+
+  const running = () => child?.pid !== undefined && child.exitCode === null && child.signalCode === null;
+  const signal = (name) => {
+    expectExit = true;
+    if (running()) child.kill(name);
+    return exited;
+  };
+
+  async function launch() {
+    const from = output.length;
+    let closed = false;
+    child = spawn(bin, args, { cwd: server.dir, env: cleanEnv({ PORT: String(server.port), ...env }), ...extra });
+    child.on("error", (error) => (output += `${error}\n`));
+    for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (output += text));
+    exited = new Promise((resolve) => {
+      child.on("close", (code) => {
+        closed = true;
+        resolve(code);
+      });
+    });
+    const ready = () => /Parlor is ready.*?(http:\/\/[^\s"]+:(\d+))[^\n]*\n/.exec(output.slice(from));
+    await until(() => closed || ready());
+    if (closed) throw new Error(`the server exited with ${child.exitCode}:\n${output.slice(from)}`);
+    const [, url, port] = ready();
+    Object.assign(server, { url, port: Number(port), pid: child.pid });
+  }
+
+  const server = {
+    url: "",
+    port: 0,
+    pid: 0,
+    dir: cwd ?? fs.mkdtempSync(path.join(os.tmpdir(), "parlor-")),
+    /** Everything written so far, over all starts. */
+    logs: () => output,
+    /** Resolves to the match once the log has one. */
+    waitForLog: (pattern) =>
+      until(() => pattern.exec(output)).catch(() => {
+        throw new Error(`the log never matched ${pattern}:\n${output}`);
+      }),
+    /** Sends SIGTERM and resolves to the exit code. */
+    stop: () => signal("SIGTERM"),
+    kill: () => signal("SIGKILL"),
+    /** Starts again on the same port and folder. The changes to the environment last. */
+    async start(changes = {}) {
+      env = { ...env, ...changes };
+      expectExit = true;
+      await launch();
+      expectExit = false;
+      return server;
+    },
+  };
+
+  t.after(async () => {
+    const died = !running() && !expectExit;
+    await server.kill();
+    if (!cwd) remove(server.dir);
+    if (died) {
+      // Throwing here would skip the hooks that close the test's clients.
+      console.error(`The server ended by itself:\n${output}`);
+      process.exitCode = 1;
+    }
+  });
+  return server.start();
+}
+
+const aliases = { chromium: ["chromium", "chromium-browser", "google-chrome"], "redis-server": ["redis-server", "valkey-server"] };
+
+/** Skips the test and returns undefined; under CI=true, where nothing may be missing, fails it. */
+export function missing(t, what) {
+  if (process.env.CI === "true") throw new Error(`${what}, and CI=true allows no skipping`);
+  t.skip(what);
+}
+
+/** Returns the path of a program. Without it, acts as `missing`: the caller should return. */
+export function need(t, program) {
+  const folders = [...process.env.PATH.split(path.delimiter), "/usr/sbin"];
+  const paths = (aliases[program] ?? [program]).flatMap((name) => folders.map((folder) => path.join(folder, name + exe)));
+  return paths.find((file) => fs.existsSync(file)) ?? missing(t, `${program} is not installed`);
+}
