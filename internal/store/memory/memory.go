@@ -1,0 +1,213 @@
+// Package memory is a [rooms.Store] that forgets everything when the process
+// ends. It knows nothing of what its records mean.
+package memory
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/RaduBerinde/btreemap"
+
+	"github.com/parlor/parlor/internal/store/packed"
+	"github.com/parlor/parlor/rooms"
+)
+
+// A Store keeps records in memory. Its methods never fail, but for conflicts.
+type Store struct {
+	*table
+	bus *bus // nil unless the Store is a node of a Cluster
+}
+
+// New returns an empty Store.
+func New() *Store { return &Store{table: newTable()} }
+
+// A table is the data, which the nodes of a Cluster share.
+type table struct {
+	started time.Time
+
+	mu      sync.RWMutex
+	records map[string]*record
+	counts  map[string]int // by kind
+	tags    *btreemap.BTreeMap[tagged, struct{}]
+	due     *btreemap.BTreeMap[deadline, struct{}]
+}
+
+type record struct {
+	rev   rooms.Revision
+	value []byte
+	log   packed.Log
+	index rooms.Index
+}
+
+type tagged struct{ tag, key string }
+
+type deadline struct {
+	at  int64
+	key string
+}
+
+func newTable() *table {
+	const degree = 16
+	return &table{
+		started: time.Now(),
+		records: map[string]*record{},
+		counts:  map[string]int{},
+		tags: btreemap.New[tagged, struct{}](degree, func(a, b tagged) int {
+			return cmp.Or(strings.Compare(a.tag, b.tag), strings.Compare(a.key, b.key))
+		}),
+		due: btreemap.New[deadline, struct{}](degree, func(a, b deadline) int {
+			return cmp.Or(cmp.Compare(a.at, b.at), strings.Compare(a.key, b.key))
+		}),
+	}
+}
+
+// Load implements [rooms.Store].
+func (s *Store) Load(_ context.Context, key string) (rooms.Record, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	r := s.records[key]
+	if r == nil {
+		return rooms.Record{}, nil
+	}
+	return rooms.Record{Rev: r.rev, Value: bytes.Clone(r.value)}, nil
+}
+
+// Commit implements [rooms.Store].
+func (s *Store) Commit(_ context.Context, c *rooms.Change) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.records[c.Key]
+	if r == nil {
+		if c.From != (rooms.Revision{}) {
+			return rooms.ErrConflict
+		}
+		r = new(record)
+		s.records[c.Key] = r
+		s.counts[kindOf(c.Key)]++
+	} else if c.From != r.rev {
+		return rooms.ErrConflict
+	}
+
+	if c.To == (rooms.Revision{}) {
+		s.reindex(c.Key, r, rooms.Index{})
+		delete(s.records, c.Key)
+		s.counts[kindOf(c.Key)]--
+	} else {
+		r.update(c)
+		if c.Index != nil {
+			s.reindex(c.Key, r, *c.Index)
+		}
+	}
+	if s.bus != nil {
+		s.bus.hint(c) // under the lock, so that hints keep the order of commits
+	}
+	return nil
+}
+
+func (r *record) update(c *rooms.Change) {
+	r.rev = c.To
+	r.value = append(r.value[:0], c.Value...)
+	if c.TrimLog > 0 {
+		r.log = append(r.log[:0], r.log.From(c.TrimLog)...)
+	}
+	if c.Entry.Data != nil {
+		r.log = r.log.Append(c.Entry)
+	}
+}
+
+func (t *table) reindex(key string, r *record, index rooms.Index) {
+	if !slices.Equal(r.index.Tags, index.Tags) {
+		for _, tag := range r.index.Tags {
+			t.tags.Delete(tagged{tag, key})
+		}
+		for _, tag := range index.Tags {
+			t.tags.ReplaceOrInsert(tagged{tag, key}, struct{}{})
+		}
+		r.index.Tags = slices.Clone(index.Tags)
+	}
+	if r.index.Due != index.Due {
+		t.due.Delete(deadline{r.index.Due, key})
+		if index.Due != 0 {
+			t.due.ReplaceOrInsert(deadline{index.Due, key}, struct{}{})
+		}
+		r.index.Due = index.Due
+	}
+}
+
+func kindOf(key string) string {
+	kind, _, _ := strings.Cut(key, "/")
+	return kind
+}
+
+// Log implements [rooms.Store].
+func (s *Store) Log(_ context.Context, key string, from uint64, limit int) ([]rooms.Entry, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	r := s.records[key]
+	if r == nil {
+		return nil, nil
+	}
+	return r.log.From(from).Collect(nil, limit), nil
+}
+
+// Tagged implements [rooms.Store].
+func (s *Store) Tagged(_ context.Context, tag, after string, limit int) ([]string, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	var keys []string
+	for t := range s.tags.Ascend(btreemap.GT(tagged{tag, after}), btreemap.Max[tagged]()) {
+		if t.tag != tag || len(keys) >= limit {
+			break
+		}
+		keys = append(keys, t.key)
+	}
+	return keys, nil
+}
+
+// Due implements [rooms.Store].
+func (s *Store) Due(_ context.Context, now int64, limit int) ([]string, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	var keys []string
+	for d := range s.due.Ascend(btreemap.Min[deadline](), btreemap.Max[deadline]()) {
+		if d.at > now || len(keys) >= limit {
+			break
+		}
+		keys = append(keys, d.key)
+	}
+	return keys, nil
+}
+
+// Count implements [rooms.Store].
+func (s *Store) Count(_ context.Context, kind string) (int, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.counts[kind], nil
+}
+
+// Now implements [rooms.Store]. It does not follow steps of the wall clock.
+func (s *Store) Now() int64 { return s.started.UnixMilli() + time.Since(s.started).Milliseconds() }
+
+// Check implements [rooms.Store].
+func (s *Store) Check(context.Context) error { return nil }
+
+// Bus implements [rooms.Store]. It is nil unless s came from [Cluster.Node].
+func (s *Store) Bus() rooms.Bus {
+	if s.bus == nil {
+		return nil
+	}
+	return s.bus
+}
+
+// Close stops the Store's bus, if it has one. It may be called more than once.
+func (s *Store) Close() error {
+	if s.bus != nil {
+		s.bus.close()
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package memory_test
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/parlor/parlor/internal/store/memory"
+	"github.com/parlor/parlor/internal/store/storetest"
+	"github.com/parlor/parlor/rooms"
+)
+
+func TestContract(t *testing.T) {
+	storetest.Run(t, func(*testing.T) rooms.Store { return memory.New() })
+}
+
+func TestClusterContract(t *testing.T) {
+	storetest.RunBus(t, func(t *testing.T) (rooms.Store, rooms.Store) {
+		cluster := memory.NewCluster()
+		a, b := cluster.Node(), cluster.Node()
+		t.Cleanup(func() { _, _ = a.Close(), b.Close() })
+		return a, b
+	})
+}
+
+func TestLoneStoreHasNoBus(t *testing.T) {
+	if bus := memory.New().Bus(); bus != nil {
+		t.Fatalf("Bus() = %v", bus)
+	}
+}
+
+// The bubble also fails the test if Close leaves a goroutine behind.
+func TestFollowsAFakeClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := memory.NewCluster().Node()
+		defer s.Close()
+		s.Bus().Listen(func(rooms.Message) {})
+		time.Sleep(time.Hour)
+		if got, want := s.Now(), time.Now().UnixMilli(); got != want {
+			t.Fatalf("Now() = %d, want %d", got, want)
+		}
+	})
+}

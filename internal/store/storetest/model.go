@@ -1,0 +1,137 @@
+package storetest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+// A Model invents changes and knows, in the plainest way, what a store should
+// hold after them. It is not safe for concurrent use.
+type Model struct {
+	random  *rand.Rand
+	records map[string]modelRecord
+	serial  int64
+}
+
+type modelRecord struct {
+	rooms.Record
+	rooms.Index
+	log []rooms.Entry
+}
+
+var (
+	modelKinds = []string{"room", "rooms"}
+	modelNames = awkward[:10]
+)
+
+// NewModel returns the model of an empty store.
+func NewModel(seed uint64) *Model {
+	return &Model{random: rand.New(rand.NewPCG(seed, 0)), records: map[string]modelRecord{}} //nolint:gosec // Tests must repeat.
+}
+
+func (m *Model) pick(from []string) string { return from[m.random.IntN(len(from))] }
+
+// Next invents a change that the store should accept.
+func (m *Model) Next() *rooms.Change {
+	m.serial++
+	key := m.pick(modelKinds) + "/" + m.pick(modelNames)
+	from := m.records[key].Rev
+	c := &rooms.Change{Key: key, From: from}
+	if from == none {
+		from.Epoch = m.random.Uint64()
+	} else if m.random.IntN(15) == 0 {
+		return c
+	}
+	c.To = rooms.Revision{Epoch: from.Epoch, Seq: from.Seq + 1 + m.random.Uint64N(2)}
+	c.Value = fmt.Append(nil, m.serial, strings.Repeat("v", m.random.IntN(300)))
+	if m.random.IntN(5) > 0 {
+		c.Entry = entry(c.To.Seq, fmt.Sprint(m.serial, strings.Repeat("e", m.random.IntN(100))))
+	}
+	if m.random.IntN(8) == 0 {
+		c.TrimLog = m.random.Uint64N(c.To.Seq + 1)
+	}
+	if m.random.IntN(4) == 0 {
+		c.Index = &rooms.Index{}
+		for range m.random.IntN(4) {
+			c.Index.Tags = append(c.Index.Tags, m.pick(modelNames))
+		}
+		if m.random.IntN(3) > 0 {
+			c.Index.Due = m.random.Int64N(100)<<24 + m.serial // never a tie, whose order is open
+		}
+	}
+	return c
+}
+
+// Apply records that a change was stored.
+func (m *Model) Apply(c *rooms.Change) {
+	if c.To == none {
+		delete(m.records, c.Key)
+		return
+	}
+	r := m.records[c.Key]
+	r.Record = rooms.Record{Rev: c.To, Value: c.Value}
+	r.log = slices.DeleteFunc(r.log, func(e rooms.Entry) bool { return e.Seq < c.TrimLog })
+	if c.Entry.Data != nil {
+		r.log = append(r.log, c.Entry)
+	}
+	if c.Index != nil {
+		r.Index = *c.Index
+	}
+	m.records[c.Key] = r
+}
+
+// Verify fails the test unless the store holds exactly what the model does.
+func (m *Model) Verify(tb testing.TB, store rooms.Store) {
+	tb.Helper()
+	s := subject{tb, store}
+	limit := 1 + m.random.IntN(5)
+	for _, kind := range modelKinds {
+		s.wantCount(kind, len(m.keys(func(key string) bool { return strings.HasPrefix(key, kind+"/") })))
+		for _, name := range modelNames {
+			key := kind + "/" + name
+			r := m.records[key]
+			s.wantRecord(key, r.Rev, string(r.Value))
+			s.wantLog(key, 0, all, r.log...)
+			if len(r.log) > 0 {
+				rest := r.log[m.random.IntN(len(r.log)):]
+				s.wantLog(key, rest[0].Seq, limit, rest[:min(limit, len(rest))]...)
+			}
+		}
+	}
+	for _, tag := range modelNames {
+		keys := m.keys(func(key string) bool { return slices.Contains(m.records[key].Tags, tag) })
+		s.wantTagged(tag, "", all, keys...)
+		if len(keys) > 0 {
+			s.wantTagged(tag, keys[0], limit, keys[1:min(1+limit, len(keys))]...)
+		}
+	}
+	now := m.random.Int64N(120) << 24
+	due := m.keys(func(key string) bool { return m.records[key].Due != 0 && m.records[key].Due <= now })
+	slices.SortFunc(due, func(a, b string) int { return cmp.Compare(m.records[a].Due, m.records[b].Due) })
+	s.wantDue(now, all, due...)
+	s.wantDue(now, limit, due[:min(limit, len(due))]...)
+}
+
+// keys returns the keys that pass a test, in order.
+func (m *Model) keys(keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.records)), func(key string) bool { return !keep(key) })
+}
+
+func randomChanges(s subject) {
+	m := NewModel(1)
+	for range 20 {
+		for range 30 {
+			c := m.Next()
+			s.commit(*c)
+			m.Apply(c)
+		}
+		m.Verify(s, s.store)
+	}
+}
