@@ -1,0 +1,124 @@
+// Package config reads settings from flags, the environment and a .env file.
+// It knows how people write values, and nothing of what the server does with them.
+//
+// Any value may be a secret, so no error from this package quotes one.
+package config
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+)
+
+// A Setting is one thing an operator can choose.
+type Setting struct {
+	Name  string // in the environment: CLIENT_URL is the flag --client-url
+	Value Value
+	Help  string
+}
+
+// A Value parses text into a variable. The variable's content beforehand is the default.
+type Value interface {
+	// Set's error completes a sentence that begins with the setting's name.
+	Set(text string) error
+	String() string
+}
+
+func (s Setting) flag() string { return strings.ReplaceAll(strings.ToLower(s.Name), "_", "-") }
+
+// Load sets each setting from the first of args, the environment and ./.env
+// that mentions it. An empty value there leaves the default. Load returns
+// [flag.ErrHelp] if args ask for help, and otherwise reports every bad value at once.
+func Load(settings []Setting, args []string) error {
+	flags, err := parseFlags(settings, args)
+	if err != nil {
+		return err
+	}
+	file, err := readEnvFile(envFile)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for _, s := range settings {
+		found, ok := flags[s.Name]
+		if !ok {
+			found, ok = fromEnvironment(s.Name)
+		}
+		if !ok {
+			found = file[s.Name]
+		}
+		err := found.flaw
+		if err == nil && found.text != "" {
+			err = s.Value.Set(found.text)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s (%s) %w", s.Name, found.source, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// An assignment is a value as somebody wrote it.
+type assignment struct {
+	text   string
+	source string
+	flaw   error // matters only if the value is used: a .env may serve other programs too
+}
+
+func parseFlags(settings []Setting, args []string) (map[string]assignment, error) {
+	found := map[string]assignment{}
+	set := flag.NewFlagSet("", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	for _, s := range settings {
+		// Only collect here: package flag would quote a value that it failed to set.
+		set.Func(s.flag(), s.Help, func(text string) error {
+			found[s.Name] = assignment{text: text, source: "the flag --" + s.flag()}
+			return nil
+		})
+	}
+	if err := set.Parse(args); err != nil {
+		// "bad flag syntax" quotes the whole argument.
+		if name, _, cut := strings.Cut(err.Error(), "="); cut {
+			return nil, errors.New(name)
+		}
+		return nil, err
+	}
+	if set.NArg() > 0 {
+		return nil, fmt.Errorf("argument %d is not a flag: write settings as --port 3000", len(args)-set.NArg()+1)
+	}
+	return found, nil
+}
+
+// fromEnvironment undoes what `docker run --env-file` does to a .env, which is
+// to pass quotes, and a comment in place of a value, through.
+func fromEnvironment(name string) (assignment, bool) {
+	raw, ok := os.LookupEnv(name)
+	text := strings.TrimSpace(raw)
+	switch n := len(text); {
+	case n >= 2 && isQuote(text[0]) && text[n-1] == text[0]:
+		text = text[1 : n-1]
+	case withoutComment(raw) == "":
+		text = ""
+	}
+	return assignment{text: text, source: "in the environment"}, ok
+}
+
+// Usage describes the settings, with their present values as the defaults.
+func Usage(settings []Setting) string {
+	var out strings.Builder
+	out.WriteString("Settings. A flag wins over the environment, which wins over the file .env:\n")
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, s := range settings {
+		help := s.Help
+		if value := s.Value.String(); value != "" {
+			help += " (default " + value + ")"
+		}
+		fmt.Fprintf(table, "  --%s\t%s\t%s\n", s.flag(), s.Name, help)
+	}
+	table.Flush()
+	return out.String()
+}

@@ -1,0 +1,79 @@
+package edge
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// proxies are the ranges that TRUSTED_PROXIES lists.
+type proxies []netip.Prefix
+
+func parseProxies(entries []string) (proxies, error) {
+	var trusted proxies
+	for i, entry := range entries {
+		prefix, err := netip.ParsePrefix(entry)
+		if addr := parseAddr(entry); addr.IsValid() {
+			prefix, err = addr.Prefix(addr.BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("TRUSTED_PROXIES entry %d must be an address such as 127.0.0.1 or a range such as 10.0.0.0/8", i+1)
+		}
+		trusted = append(trusted, prefix)
+	}
+	return trusted, nil
+}
+
+func (p proxies) trust(addr netip.Addr) bool {
+	return slices.ContainsFunc(p, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
+}
+
+// client follows X-Forwarded-For back from a trusted peer to the first address
+// that is not trusted. Whatever stands before that is the client's own invention.
+func (p proxies) client(peer netip.Addr, forwardedFor []string) netip.Addr {
+	for rest := strings.Join(forwardedFor, ","); rest != "" && p.trust(peer); {
+		comma := strings.LastIndexByte(rest, ',')
+		hop := parseAddr(strings.TrimSpace(rest[comma+1:]))
+		if !hop.IsValid() {
+			break
+		}
+		peer, rest = hop, rest[:max(comma, 0)]
+	}
+	return peer
+}
+
+// unproxy returns the request as the client made it.
+func (g *Guard) unproxy(r *http.Request) *http.Request {
+	forwardedFor, forwardedHost := r.Header["X-Forwarded-For"], r.Header.Get("X-Forwarded-Host")
+	if forwardedFor == nil && forwardedHost == "" {
+		return r
+	}
+	peer := parseAddr(r.RemoteAddr)
+	if !g.proxies.trust(peer) {
+		if peer.IsPrivate() || peer.IsLoopback() {
+			g.proxyHint.Do(func() {
+				g.log.Warn("ignoring X-Forwarded headers; if this is your proxy, add it to TRUSTED_PROXIES, "+
+					"or all its clients share the limits of one address", "address", peer)
+			})
+		}
+		return r
+	}
+	direct := *r
+	direct.RemoteAddr = netip.AddrPortFrom(g.proxies.client(peer, forwardedFor), 0).String()
+	if host, _, _ := strings.Cut(forwardedHost, ","); host != "" {
+		direct.Host = strings.TrimSpace(host)
+	}
+	return &direct
+}
+
+// parseAddr reads an address with or without a port. It returns the zero Addr for anything else.
+func parseAddr(text string) netip.Addr {
+	withPort, err := netip.ParseAddrPort(text)
+	addr := withPort.Addr()
+	if err != nil {
+		addr, _ = netip.ParseAddr(strings.Trim(text, "[]"))
+	}
+	return addr.Unmap().WithZone("")
+}
