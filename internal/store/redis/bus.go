@@ -1,0 +1,245 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+const (
+	pingInterval   = time.Second
+	redialInterval = 100 * time.Millisecond
+)
+
+var errBusDown = errors.New("the subscription connection is down")
+
+// A bus is a [rooms.Bus] on one subscription connection.
+//
+// Changes to the subscriptions are sent in batches, each followed by a PING.
+// Redis answers in order, so the PONG confirms the whole batch. Empty batches
+// keep the connection talking, and one that falls silent is replaced.
+type bus struct {
+	store   *Store
+	prefix  string
+	receive atomic.Pointer[func(rooms.Message)]
+	wake    chan struct{}
+
+	mu     sync.Mutex
+	topics map[string]bool // those wanted, which a new connection subscribes to
+	next   *batch
+	sent   []*batch // awaiting their PONG, oldest first
+	down   bool     // from a connection's failure until the next is made
+}
+
+type batch struct {
+	changes map[string]bool // whether each topic is now wanted
+	gap     bool            // messages may have been lost before it
+	done    chan struct{}
+	err     error // set before done is closed
+}
+
+func newBatch() *batch { return &batch{changes: map[string]bool{}, done: make(chan struct{})} }
+
+func newBus(s *Store, prefix string) *bus {
+	return &bus{store: s, prefix: prefix, wake: make(chan struct{}, 1), topics: map[string]bool{}, next: newBatch()}
+}
+
+// Bus implements [rooms.Store].
+func (s *Store) Bus() rooms.Bus { return s.bus }
+
+func (b *bus) Listen(receive func(rooms.Message)) { b.receive.Store(&receive) }
+
+func (b *bus) Publish(ctx context.Context, topic string, data []byte) error {
+	if err := b.store.do(ctx, "PUBLISH", b.prefix+topic, noteMark+string(data)).Err(); err != nil {
+		return fmt.Errorf("redis: publish: %w", err)
+	}
+	return nil
+}
+
+// Subscribe leaves the topic as it was if it fails.
+func (b *bus) Subscribe(ctx context.Context, topic string) error {
+	b.mu.Lock()
+	if b.down {
+		b.mu.Unlock()
+		return fmt.Errorf("redis: subscribe: %w", errBusDown)
+	}
+	had := b.topics[topic]
+	b.topics[topic] = true
+	sending := b.next
+	sending.changes[topic] = true
+	b.mu.Unlock()
+	b.flush()
+
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	var err error
+	select {
+	case <-sending.done:
+		err = sending.err
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err == nil {
+		return nil
+	}
+	if !had {
+		b.Unsubscribe(topic)
+	}
+	return fmt.Errorf("redis: subscribe: %w", err)
+}
+
+func (b *bus) Unsubscribe(topic string) {
+	b.mu.Lock()
+	delete(b.topics, topic)
+	b.next.changes[topic] = false
+	b.mu.Unlock()
+	b.flush()
+}
+
+// reportGap has a Gap delivered as soon as the connection is known to work.
+func (b *bus) reportGap() {
+	b.mu.Lock()
+	b.next.gap = true
+	b.mu.Unlock()
+	b.flush()
+}
+
+func (b *bus) flush() {
+	select {
+	case b.wake <- struct{}{}:
+	default:
+	}
+}
+
+// run keeps a connection up until ctx ends.
+func (b *bus) run(ctx context.Context) {
+	for {
+		err := b.serve(ctx)
+		b.fail(err)
+		if ctx.Err() != nil {
+			return
+		}
+		b.store.log.Warn("lost the Redis subscription; reconnecting", "error", err)
+		// The Gap sets off reloads, so it waits until they can succeed.
+		for back := false; !back; back = b.store.do(ctx, "PING").Err() == nil {
+			if !sleep(ctx, redialInterval) {
+				return
+			}
+		}
+		b.resubscribe()
+	}
+}
+
+// fail ends the wait of every batch.
+func (b *bus) fail(err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, waiting := range append(b.sent, b.next) {
+		waiting.err = err
+		close(waiting.done)
+	}
+	b.sent, b.next, b.down = nil, newBatch(), true
+}
+
+func (b *bus) resubscribe() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.next.changes, b.next.gap, b.down = maps.Clone(b.topics), true, false
+}
+
+// serve uses one connection until its first error. Left to itself, the library
+// would reconnect without saying that messages were lost.
+func (b *bus) serve(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	conn := b.store.client.Subscribe(ctx)
+	var reader sync.WaitGroup
+	defer reader.Wait()
+	defer func() { _ = conn.Close() }()
+	reader.Go(func() { cancel(b.read(ctx, conn)) })
+
+	ping := time.NewTicker(pingInterval)
+	defer ping.Stop()
+	for ctx.Err() == nil {
+		if err := b.send(ctx, conn); err != nil {
+			cancel(err)
+		}
+		select {
+		case <-b.wake:
+		case <-ping.C:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (b *bus) send(ctx context.Context, conn *goredis.PubSub) error {
+	b.mu.Lock()
+	changes := b.next.changes
+	b.sent, b.next = append(b.sent, b.next), newBatch()
+	b.mu.Unlock()
+
+	var add, drop []string
+	for topic, wanted := range changes {
+		if wanted {
+			add = append(add, b.prefix+topic)
+		} else {
+			drop = append(drop, b.prefix+topic)
+		}
+	}
+	// In pieces, since Redis serves nobody else during a command.
+	for channels := range slices.Chunk(add, 1000) {
+		if err := conn.Subscribe(ctx, channels...); err != nil {
+			return err
+		}
+	}
+	for channels := range slices.Chunk(drop, 1000) {
+		if err := conn.Unsubscribe(ctx, channels...); err != nil {
+			return err
+		}
+	}
+	return conn.Ping(ctx)
+}
+
+func (b *bus) read(ctx context.Context, conn *goredis.PubSub) error {
+	for {
+		reply, err := conn.ReceiveTimeout(ctx, pingInterval+callTimeout)
+		if err != nil {
+			return err
+		}
+		switch reply := reply.(type) {
+		case *goredis.Message:
+			if m, ok := parseMessage(b.store.node, strings.TrimPrefix(reply.Channel, b.prefix), reply.Payload); ok {
+				b.deliver(m)
+			}
+		case *goredis.Pong:
+			b.confirm()
+		}
+	}
+}
+
+func (b *bus) confirm() {
+	b.mu.Lock()
+	oldest := b.sent[0]
+	b.sent = b.sent[1:]
+	b.mu.Unlock()
+	close(oldest.done)
+	if oldest.gap {
+		b.deliver(rooms.Message{Kind: rooms.Gap})
+	}
+}
+
+func (b *bus) deliver(m rooms.Message) {
+	if receive := b.receive.Load(); receive != nil {
+		(*receive)(m)
+	}
+}

@@ -1,0 +1,77 @@
+package redis
+
+import (
+	"context"
+	_ "embed" // for the scripts
+	"sync"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+)
+
+const (
+	// format numbers the layout of the keys. Data with a higher one is refused.
+	format = 1
+	// lease is how long the clock runs on after a heartbeat, in Redis and in
+	// the node alike. It is the most that an outage takes from a player.
+	lease = time.Second
+)
+
+var (
+	//go:embed clock.lua
+	clockSource string
+	clockScript = goredis.NewScript(clockSource)
+)
+
+// Now implements [rooms.Store]. It stands still while Redis is away, and steps
+// back only if Redis returns with older data, whose deadlines belong to that
+// earlier time.
+func (s *Store) Now() int64 { return s.clock.now() }
+
+// syncClock reads the store's clock, and keeps it running for hold.
+func (s *Store) syncClock(ctx context.Context, via goredis.Scripter, hold time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	known := s.clock.lastReading()
+	keys := []string{s.prefix + "meta", s.prefix + "leases"}
+	reading, err := clockScript.Run(ctx, via, keys, format, s.node, hold.Milliseconds(), lease.Milliseconds()).Int64()
+	if err != nil {
+		return err
+	}
+	s.clock.set(reading, known)
+	return nil
+}
+
+// A clock carries Redis's readings forward on the node's monotonic clock.
+type clock struct {
+	mu      sync.Mutex
+	reading int64
+	at      time.Time // when reading arrived
+	floor   int64     // the latest time told, which a slow reply must not undo
+}
+
+func (c *clock) now() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.floor = max(c.floor, c.reading+min(time.Since(c.at), lease).Milliseconds())
+	return c.floor
+}
+
+func (c *clock) lastReading() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.reading
+}
+
+// set takes a reading that was asked for when known was the last. Replies may
+// overtake each other, but only lost data makes one lower than that.
+func (c *clock) set(reading, known int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if reading < known {
+		c.floor = reading
+	} else if reading < c.reading {
+		return
+	}
+	c.reading, c.at = reading, time.Now()
+}

@@ -1,0 +1,90 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+)
+
+const beatInterval = lease / 4
+
+// A fault is why a heartbeat failed.
+type fault struct {
+	err         error
+	unreachable bool // as opposed to a server that answers with a refusal
+}
+
+// Check implements [rooms.Store]. It reports on the last heartbeat, which is a
+// write, so a server that is full, read-only or cannot save fails it too.
+func (s *Store) Check(context.Context) error {
+	if f := s.fault.Load(); f != nil {
+		return fmt.Errorf("redis: %w", f.err)
+	}
+	return nil
+}
+
+func (s *Store) beatUntil(ctx context.Context) {
+	for sleep(ctx, beatInterval) {
+		err := s.syncClock(ctx, s.client, lease)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			if s.fault.Swap(&fault{err: err, unreachable: !isReply(err)}) == nil {
+				s.log.Error("Redis is unavailable", "error", err)
+			}
+		case s.fault.Swap(nil) != nil:
+			s.log.Info("Redis is back")
+			// Commits that timed out may have landed since, with no hint to this node.
+			s.bus.reportGap()
+		}
+	}
+}
+
+// isReply reports whether err came from the server, and not from the way there.
+func isReply(err error) bool {
+	_, ok := errors.AsType[goredis.Error](err)
+	return ok
+}
+
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// warnOfRisks logs the server's settings that can lose games. Hosted servers
+// often forbid CONFIG, so it takes what it can from INFO.
+func (s *Store) warnOfRisks(ctx context.Context) {
+	settings := map[string]string{}
+	info, _ := s.do(ctx, "INFO").Text()
+	for line := range strings.Lines(info) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		settings[name] = value
+	}
+	if pair, _ := s.do(ctx, "CONFIG", "GET", "appendfsync").StringSlice(); len(pair) == 2 {
+		settings[pair[0]] = pair[1]
+	}
+
+	// The volatile policies evict only claims, which are renewed.
+	if policy := settings["maxmemory_policy"]; strings.HasPrefix(policy, "allkeys") {
+		s.log.Warn("Redis may evict games when it is full: set maxmemory-policy noeviction", "maxmemory-policy", policy)
+	}
+	switch fsync := settings["appendfsync"]; {
+	case settings["aof_enabled"] == "0":
+		s.log.Warn("a Redis restart loses every game since its last snapshot: set appendonly yes")
+	case settings["aof_enabled"] == "":
+		s.log.Warn("Redis does not show its settings: check for maxmemory-policy noeviction, appendonly yes and appendfsync always")
+	case fsync == "":
+		s.log.Warn("Redis does not show appendfsync: unless it is always, a power cut can lose the latest moves")
+	case fsync != "always":
+		s.log.Warn("a power cut at Redis can lose the latest moves: set appendfsync always", "appendfsync", fsync)
+	}
+}

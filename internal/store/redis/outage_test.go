@@ -1,0 +1,178 @@
+package redis
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+func TestLostReplyIsNeitherResentNorAConflict(t *testing.T) {
+	link := newLink(startServer(t))
+	s := open(t, link.url)
+	must(t, create(t, s, "room/loads-the-script"))
+	link.cutAfter.Store(new("room/a"))
+	if err := create(t, s, "room/a"); err == nil || errors.Is(err, rooms.ErrConflict) {
+		t.Fatalf("Commit = %v, want an unknown outcome", err)
+	}
+	if got := revisionOf(t, s, "room/a"); got != rev(1) {
+		t.Fatalf("stored %v", got)
+	}
+}
+
+func TestRestart(t *testing.T) {
+	t.Parallel()
+	server := startServer(t, "--appendonly", "yes", "--appendfsync", "always")
+	s := open(t, server.url())
+	in := listenTo(t, s)
+	must(t, s.Bus().Subscribe(t.Context(), "chat"))
+	must(t, create(t, s, "room/a"))
+
+	server.kill()
+	eventually(t, "Check fails", func() bool { return s.Check(t.Context()) != nil })
+	if err := create(t, s, "room/b"); err == nil || errors.Is(err, rooms.ErrConflict) {
+		t.Fatalf("Commit = %v", err)
+	}
+	if err := s.Bus().Subscribe(t.Context(), "other"); err == nil {
+		t.Fatal("subscribed to nothing")
+	}
+
+	server.start()
+	in.next(rooms.Gap)
+	if got := revisionOf(t, s, "room/a"); got != rev(1) {
+		t.Fatalf("room/a came back as %v", got)
+	}
+	must(t, create(t, s, "room/b"))
+	must(t, s.Bus().Publish(t.Context(), "other", nil))
+	must(t, s.Bus().Publish(t.Context(), "chat", nil))
+	if got := in.next(rooms.Note).Topic; got != "chat" {
+		t.Fatalf("heard the topic %q", got)
+	}
+	eventually(t, "Check passes", func() bool { return s.Check(t.Context()) == nil })
+}
+
+func TestDroppedSubscriptionsComeBack(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.url())
+	in := listenTo(t, s)
+	const topics = 3000
+	results := make(chan error)
+	for i := range topics {
+		go func() { results <- s.Bus().Subscribe(t.Context(), fmt.Sprint("room/", i)) }()
+	}
+	for range topics {
+		must(t, <-results)
+	}
+	s.Bus().Unsubscribe("room/0")
+
+	server.do("CLIENT", "KILL", "TYPE", "pubsub")
+	in.next(rooms.Gap)
+	if channels, _ := server.do("PUBSUB", "CHANNELS").Slice(); len(channels) != topics-1 {
+		t.Fatalf("%d channels after the Gap, want %d", len(channels), topics-1)
+	}
+}
+
+func TestSilentConnectionsAreReplaced(t *testing.T) {
+	t.Parallel()
+	link := newLink(startServer(t))
+	s := open(t, link.url)
+	in := listenTo(t, s)
+	must(t, s.Bus().Subscribe(t.Context(), "chat"))
+
+	link.era.Add(1)
+	eventually(t, "notes arrive again", func() bool {
+		return s.Bus().Publish(t.Context(), "chat", nil) == nil && len(in.messages) > 1
+	})
+	in.next(rooms.Gap)
+	in.next(rooms.Note)
+}
+
+func TestRefusedWrites(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.url())
+	_, silentPort, _ := strings.Cut(listen(t).Addr().String(), ":")
+	must(t, create(t, s, "room/kept"))
+	for _, test := range []struct {
+		reply       string
+		cause, cure []any
+	}{
+		{"OOM", []any{"CONFIG", "SET", "maxmemory", 1}, []any{"CONFIG", "SET", "maxmemory", 0}},
+		{"READONLY", []any{"REPLICAOF", "127.0.0.1", silentPort}, []any{"REPLICAOF", "NO", "ONE"}},
+	} {
+		key := "room/" + test.reply
+		server.do(test.cause...)
+		if err := create(t, s, key); err == nil || !strings.Contains(err.Error(), test.reply) {
+			t.Fatalf("Commit = %v, want %s", err, test.reply)
+		}
+		eventually(t, "Check reports "+test.reply, func() bool {
+			return strings.Contains(fmt.Sprint(s.Check(t.Context())), test.reply)
+		})
+		if got := revisionOf(t, s, "room/kept"); got != rev(1) {
+			t.Fatalf("loaded %v", got)
+		}
+
+		server.do(test.cure...)
+		server.do("SCRIPT", "FLUSH")
+		eventually(t, "Check passes", func() bool { return s.Check(t.Context()) == nil })
+		must(t, create(t, s, key))
+	}
+}
+
+func TestClockStopsWhileNoNodeIsUp(t *testing.T) {
+	server := startServer(t)
+	first := open(t, server.url())
+	must(t, first.Close())
+	stopped, _ := server.do("HGET", "parlor:meta", "clock").Int64()
+	// An hour passes.
+	server.do("HINCRBY", "parlor:meta", "seen", -time.Hour.Milliseconds())
+	if drift := open(t, server.url()).Now() - stopped; drift < 0 || drift > patience.Milliseconds() {
+		t.Fatalf("the clock moved by %d ms", drift)
+	}
+}
+
+func TestClockFollowsRestoredData(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.url())
+	in := listenTo(t, s)
+	server.do("SAVE")
+	saved := s.Now()
+	// An hour of play, which the snapshot lacks.
+	server.do("HINCRBY", "parlor:meta", "clock", time.Hour.Milliseconds())
+	eventually(t, "the node follows the store's clock", func() bool { return s.Now() > saved+time.Minute.Milliseconds() })
+
+	server.kill()
+	server.start()
+	in.next(rooms.Gap)
+	if ahead := s.Now() - saved; ahead > patience.Milliseconds() {
+		t.Fatalf("the clock is %d ms ahead of the restored rooms", ahead)
+	}
+}
+
+func TestClockBetweenReadings(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var c clock
+		want := func(why string, now int64) {
+			t.Helper()
+			if got := c.now(); got != now {
+				t.Fatalf("%s: now = %d, want %d", why, got, now)
+			}
+		}
+		c.set(5000, 0)
+		time.Sleep(300 * time.Millisecond)
+		want("runs on by itself", 5300)
+		c.set(5200, 5000)
+		want("a slow reply does not turn it back", 5300)
+		c.set(5100, 5000)
+		time.Sleep(time.Hour)
+		want("stops one lease after the latest reading", 5200+lease.Milliseconds())
+		c.set(1000, 5200)
+		want("follows older data", 1000)
+	})
+}

@@ -1,0 +1,141 @@
+package redis
+
+import (
+	"context"
+	_ "embed" // for the scripts
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+var (
+	//go:embed commit.lua
+	commitSource string
+	commitScript = goredis.NewScript(commitSource)
+)
+
+const (
+	seqSize      = 8
+	revisionSize = 16
+)
+
+// Load implements [rooms.Store].
+func (s *Store) Load(ctx context.Context, key string) (rooms.Record, error) {
+	fields, err := s.do(ctx, "HMGET", s.prefix+"record:"+key, "rev", "value").Slice()
+	if err != nil {
+		return rooms.Record{}, fmt.Errorf("redis: load: %w", err)
+	}
+	if fields[0] == nil {
+		return rooms.Record{}, nil
+	}
+	rev, _ := fields[0].(string)
+	value, ok := fields[1].(string)
+	if !ok || len(rev) != revisionSize {
+		return rooms.Record{}, fmt.Errorf("redis: the record %q is damaged", key)
+	}
+	return rooms.Record{Rev: readRevision([]byte(rev)), Value: []byte(value)}, nil
+}
+
+// Commit implements [rooms.Store]. It sends the change at most once.
+func (s *Store) Commit(ctx context.Context, c *rooms.Change) error {
+	var entry, trim []byte
+	if c.Entry.Data != nil {
+		entry = append(seqBytes(c.Entry.Seq), c.Entry.Data...)
+	}
+	if c.TrimLog > 0 {
+		trim = seqBytes(c.TrimLog)
+	}
+	args := []any{
+		revisionArg(c.From), revisionArg(c.To), c.Value, entry, trim,
+		s.bus.prefix + c.Key, hintHeader(s.node, c.From, c.To),
+	}
+
+	index := c.Index
+	if c.To == (rooms.Revision{}) || c.From == (rooms.Revision{}) && index == nil {
+		index = &rooms.Index{}
+	}
+	if index != nil {
+		kind, _, _ := strings.Cut(c.Key, "/")
+		args = append(args, s.prefix, c.Key, kind, index.Due)
+		for _, tag := range index.Tags {
+			args = append(args, tag)
+		}
+	}
+
+	keys := []string{s.prefix + "record:" + c.Key, s.prefix + "log:" + c.Key}
+	done, err := s.eval(ctx, commitScript, keys, args...).Bool()
+	switch {
+	case err != nil:
+		return fmt.Errorf("redis: commit: %w", err)
+	case !done:
+		return rooms.ErrConflict
+	}
+	return nil
+}
+
+// Log implements [rooms.Store].
+func (s *Store) Log(ctx context.Context, key string, from uint64, limit int) ([]rooms.Entry, error) {
+	members, err := s.do(ctx, "ZRANGEBYLEX", s.prefix+"log:"+key, "["+string(seqBytes(from)), "+", "LIMIT", 0, limit).StringSlice()
+	if err != nil {
+		return nil, fmt.Errorf("redis: read a log: %w", err)
+	}
+	var entries []rooms.Entry
+	for _, member := range members {
+		if len(member) < seqSize {
+			return nil, fmt.Errorf("redis: the log of %q is damaged", key)
+		}
+		b := []byte(member)
+		entries = append(entries, rooms.Entry{Seq: binary.BigEndian.Uint64(b), Data: b[seqSize:]})
+	}
+	return entries, nil
+}
+
+// Tagged implements [rooms.Store].
+func (s *Store) Tagged(ctx context.Context, tag, after string, limit int) ([]string, error) {
+	keys, err := s.do(ctx, "ZRANGEBYLEX", s.prefix+"tag:"+tag, "("+after, "+", "LIMIT", 0, limit).StringSlice()
+	if err != nil {
+		return nil, fmt.Errorf("redis: list by tag: %w", err)
+	}
+	return keys, nil
+}
+
+// Due implements [rooms.Store].
+func (s *Store) Due(ctx context.Context, now int64, limit int) ([]string, error) {
+	keys, err := s.do(ctx, "ZRANGEBYSCORE", s.prefix+"due", "-inf", now, "LIMIT", 0, limit).StringSlice()
+	if err != nil {
+		return nil, fmt.Errorf("redis: list what is due: %w", err)
+	}
+	return keys, nil
+}
+
+// Count implements [rooms.Store].
+func (s *Store) Count(ctx context.Context, kind string) (int, error) {
+	n, err := s.do(ctx, "HGET", s.prefix+"count", kind).Int()
+	if err != nil && !errors.Is(err, goredis.Nil) {
+		return 0, fmt.Errorf("redis: count: %w", err)
+	}
+	return n, nil
+}
+
+func seqBytes(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }
+
+// revisionArg is a revision as the script takes it: empty for no record.
+func revisionArg(rev rooms.Revision) []byte {
+	if rev == (rooms.Revision{}) {
+		return nil
+	}
+	return appendRevision(make([]byte, 0, revisionSize), rev)
+}
+
+func appendRevision(b []byte, rev rooms.Revision) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, rev.Epoch), rev.Seq)
+}
+
+func readRevision(b []byte) rooms.Revision {
+	return rooms.Revision{Epoch: binary.BigEndian.Uint64(b), Seq: binary.BigEndian.Uint64(b[8:])}
+}

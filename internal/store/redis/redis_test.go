@@ -1,0 +1,169 @@
+package redis
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parlor/parlor/internal/store/storetest"
+	"github.com/parlor/parlor/rooms"
+)
+
+func TestContract(t *testing.T) {
+	server := startServer(t)
+	storetest.Run(t, func(t *testing.T) rooms.Store { return open(t, server.url()+"?prefix="+t.Name()) })
+	storetest.RunBus(t, func(t *testing.T) (a, b rooms.Store) {
+		url := server.url() + "?prefix=" + t.Name()
+		return open(t, url), open(t, url)
+	})
+}
+
+func TestDeletedRecordLeavesNoKey(t *testing.T) {
+	server := startServer(t)
+	s := open(t, server.url())
+	must(t, s.Commit(t.Context(), &rooms.Change{
+		Key: "room/a", To: rev(1), Entry: rooms.Entry{Data: []byte("entry")},
+		Index: &rooms.Index{Tags: []string{"x", "y"}, Due: 1},
+	}))
+	must(t, s.Commit(t.Context(), &rooms.Change{Key: "room/a", From: rev(1)}))
+	keys, _ := server.do("KEYS", "*").StringSlice()
+	if slices.Sort(keys); !slices.Equal(keys, []string{"parlor:count", "parlor:leases", "parlor:meta"}) {
+		t.Fatalf("keys left: %q", keys)
+	}
+}
+
+func TestPrefixAndDatabaseKeepClustersApart(t *testing.T) {
+	server := startServer(t)
+	s := open(t, server.url())
+	in := listenTo(t, s)
+	must(t, s.Bus().Subscribe(t.Context(), "chat"))
+	must(t, create(t, s, "room/a"))
+	for _, elsewhere := range []string{"/1", "?prefix=other:"} {
+		other := open(t, server.url()+elsewhere)
+		must(t, create(t, other, "room/a"))
+		must(t, other.Bus().Publish(t.Context(), "chat", []byte(elsewhere)))
+	}
+	must(t, s.Bus().Publish(t.Context(), "chat", []byte("ours")))
+	if got := string(in.next(rooms.Note).Data); got != "ours" {
+		t.Fatalf("heard %q", got)
+	}
+}
+
+func TestPasswords(t *testing.T) {
+	server := startServer(t)
+	// The first rule is the one in docs/cluster.md.
+	server.do("ACL", "SETUSER", "parlor", "on", ">s3cret/#@", "~parlor:*", "&parlor:*", "+@all", "-@dangerous", "+info", "+config|get")
+	server.do("ACL", "SETUSER", "mute", "on", ">s3cret", "~*", "resetchannels", "+@all")
+	server.do("CONFIG", "SET", "requirepass", "s3cret")
+	for _, login := range []string{":s3cret", "s3cret", "default:s3cret", "parlor:s3cret%2F%23%40"} {
+		must(t, create(t, open(t, "redis://"+login+"@"+server.addr), "room/"+login))
+	}
+
+	for url, want := range map[string]string{
+		"redis://ADDR":                    "NOAUTH",
+		"redis://:not-s3cret@ADDR":        "WRONGPASS",
+		"redis://mute:s3cret@ADDR":        "NOPERM",
+		"redis://:s3cret@ADDR/99":         "out of range",
+		"redis://:s3cret@ADDR/games":      "database number",
+		"redis://:s3cret@ADDR?prefx=a":    `unknown option "prefx"`,
+		"redis://:s3cret@ADDR?ca=ca.pem":  "rediss://",
+		"rediss://:s3cret@ADDR?ca=absent": "absent",
+		"redis://:s3cret/x@ADDR":          "percent-encoded",
+		"redis://:s3cret%@ADDR":           "percent-encoded",
+		"redis://s3cret#x@ADDR":           "percent-encoded",
+		"redis://s3cret?x@ADDR":           "percent-encoded",
+		"redis://user:1/s3cret@ADDR":      "percent-encoded",
+		"redis://:s3cret":                 "must look like",
+	} {
+		log, err := logOf(t, strings.Replace(url, "ADDR", server.addr, 1))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(log+err.Error(), "s3cret") {
+			t.Errorf("%s: got %v and the log %q, want %q and no password", url, err, log, want)
+		}
+	}
+}
+
+func TestTLS(t *testing.T) {
+	cert, key := selfSigned(t)
+	server := startServer(t, "--port", "0", "--tls-port", "PORT",
+		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
+	url := "rediss://" + server.addr
+	must(t, create(t, open(t, url+"?ca="+cert+"&cert="+cert+"&key="+key), "room/a"))
+	if _, err := logOf(t, url); err == nil || !strings.Contains(err.Error(), "certificate") {
+		t.Fatalf("with an unknown authority: %v", err)
+	}
+}
+
+func selfSigned(t *testing.T) (certFile, keyFile string) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	must(t, err)
+	template := &x509.Certificate{
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour),
+		IsCA: true, BasicConstraintsValid: true,
+	}
+	template.Subject.CommonName = "test"
+	certDER, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	must(t, err)
+	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
+	must(t, err)
+	write := func(kind string, der []byte) string {
+		file := filepath.Join(t.TempDir(), "pem")
+		must(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
+		return file
+	}
+	return write("CERTIFICATE", certDER), write("PRIVATE KEY", keyDER)
+}
+
+func TestRefusesToOpen(t *testing.T) {
+	server := startServer(t)
+	server.do("HSET", "parlor:meta", "format", format+1)
+	if _, err := logOf(t, server.url()); err == nil || !strings.Contains(err.Error(), "newer Parlor") {
+		t.Errorf("on a newer format: %v", err)
+	}
+	server.kill()
+	if _, err := logOf(t, server.url()); err == nil || !strings.Contains(err.Error(), "cannot use Redis at "+server.addr) {
+		t.Errorf("without a server: %v", err)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for args, want := range map[string]string{
+		"--appendonly yes --appendfsync always":                                "",
+		"--appendonly yes --appendfsync always --maxmemory-policy allkeys-lru": "noeviction",
+		"--appendonly no":  "set appendonly yes",
+		"--appendonly yes": "set appendfsync always",
+		"--appendonly yes --rename-command CONFIG hidden": "does not show appendfsync",
+		"--rename-command INFO hidden":                    "does not show its settings",
+	} {
+		log, err := logOf(t, startServer(t, strings.Fields(args)...).url())
+		must(t, err)
+		if !strings.Contains(log, want) || strings.Count(log, "level=WARN") != min(len(want), 1) {
+			t.Errorf("with %s, want a warning of %q, got %q", args, want, log)
+		}
+	}
+}
+
+func TestClaims(t *testing.T) {
+	s := open(t, startServer(t).url())
+	claim := func(holder string, ttl time.Duration) string {
+		got, err := s.Claim(t.Context(), "name", holder, ttl)
+		must(t, err)
+		return got
+	}
+	if first, second := claim("a", time.Hour), claim("b", time.Hour); first != "a" || second != "a" {
+		t.Fatalf("the holders were %q and %q", first, second)
+	}
+	claim("a", time.Millisecond)
+	eventually(t, "the claim runs out", func() bool {
+		holder, err := s.Holder(t.Context(), "name")
+		return err == nil && holder == ""
+	})
+}

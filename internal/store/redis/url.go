@@ -1,0 +1,87 @@
+package redis
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+)
+
+const defaultPrefix = "parlor:"
+
+var errURL = errors.New("the Redis URL must look like redis://user:password@host:6379/0, " +
+	"with any of / ? # % and spaces in the password percent-encoded")
+
+// parseURL reads redis[s]://[[user:]password@]host[:port][/db][?option=value].
+// The errors of net/url and go-redis quote their input, so none is passed on.
+func parseURL(raw string) (options *goredis.Options, prefix string, err error) {
+	u, err := url.Parse(raw)
+	if err != nil || u.Scheme != "redis" && u.Scheme != "rediss" || u.Hostname() == "" {
+		return nil, "", errURL
+	}
+	// A stray @ means that part of a password was taken for something else.
+	if u.Fragment != "" || strings.Contains(u.Path+u.RawQuery, "@") {
+		return nil, "", errURL
+	}
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return nil, "", errURL
+	}
+
+	options = &goredis.Options{Addr: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "6379"))}
+	if password, ok := u.User.Password(); ok {
+		options.Username, options.Password = u.User.Username(), password
+	} else {
+		options.Password = u.User.Username() // as redis-cli reads it
+	}
+	if options.DB, err = strconv.Atoi(cmp.Or(strings.Trim(u.Path, "/"), "0")); err != nil || options.DB < 0 {
+		return nil, "", errors.New("the Redis URL's path must be a database number, such as /0")
+	}
+	for name := range query {
+		switch name {
+		case "prefix":
+		case "ca", "cert", "key":
+			if u.Scheme != "rediss" {
+				return nil, "", fmt.Errorf("the Redis URL's option %q needs TLS: write rediss://", name)
+			}
+		default:
+			return nil, "", fmt.Errorf("the Redis URL has the unknown option %q; there are prefix, ca, cert and key", name)
+		}
+	}
+	if u.Scheme == "rediss" {
+		if options.TLSConfig, err = tlsConfig(u.Hostname(), query); err != nil {
+			return nil, "", err
+		}
+	}
+	return options, cmp.Or(query.Get("prefix"), defaultPrefix), nil
+}
+
+func tlsConfig(host string, query url.Values) (*tls.Config, error) {
+	config := &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}
+	if query.Has("ca") {
+		pem, err := os.ReadFile(query.Get("ca"))
+		if err != nil {
+			return nil, fmt.Errorf("the Redis URL's ca: %w", err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("the Redis URL's ca: %s holds no PEM certificate", query.Get("ca"))
+		}
+	}
+	if query.Has("cert") || query.Has("key") {
+		pair, err := tls.LoadX509KeyPair(query.Get("cert"), query.Get("key"))
+		if err != nil {
+			return nil, fmt.Errorf("the Redis URL's cert and key: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
