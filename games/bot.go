@@ -1,0 +1,79 @@
+package games
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+// BotTurn is a [Turn] in the types of its [Rules].
+type BotTurn[O, V any] struct {
+	Seat    int
+	Level   Level
+	Options O
+	View    V
+	Left    time.Duration // until the deadline; 0 for none
+	Rand    *rand.Rand
+}
+
+// Pause returns a natural wait before a move in a turn-taking game.
+func (t BotTurn[O, V]) Pause() time.Duration { return turnPause(t.Rand, t.Left) }
+
+func turnPause(r *rand.Rand, left time.Duration) time.Duration {
+	pause := time.Duration(300+r.IntN(401)) * time.Millisecond
+	if left > 0 {
+		return min(pause, left/2)
+	}
+	return pause
+}
+
+// RandomThought picks one of turn.Moves: the bot of a game that has no better.
+func RandomThought(turn Turn) Thought {
+	if len(turn.Moves) == 0 {
+		return Thought{}
+	}
+	return Thought{Move: turn.Moves[turn.Rand.IntN(len(turn.Moves))], Pause: turnPause(turn.Rand, turn.Left)}
+}
+
+var errNoBot = errors.New("this game has no bots")
+
+func (g *typedGame[O, S, M, V]) Think(ctx context.Context, turn Turn) (_ Thought, err error) {
+	defer catch(&err)
+	if !g.info.Bots {
+		return Thought{}, errNoBot
+	}
+	if g.rules.Bot == nil {
+		turn.Moves, err = g.listMoves(turn.View, turn.Seat)
+		return RandomThought(turn), err
+	}
+	typed := BotTurn[O, V]{Seat: turn.Seat, Level: turn.Level, Left: turn.Left, Rand: turn.Rand}
+	if err := errors.Join(json.Unmarshal(turn.Options, &typed.Options), json.Unmarshal(turn.View, &typed.View)); err != nil {
+		return Thought{}, fmt.Errorf("reading the bot's turn: %w", err)
+	}
+	move, pause := g.rules.Bot(ctx, typed)
+	if move == nil {
+		return Thought{}, nil
+	}
+	raw, err := json.Marshal(move)
+	return Thought{Move: raw, Pause: pause}, err
+}
+
+// listMoves works from the view as sent, so that the list can hold no secret.
+func (g *typedGame[O, S, M, V]) listMoves(raw json.RawMessage, seat int) (list []json.RawMessage, err error) {
+	defer catch(&err)
+	var view V
+	if err := json.Unmarshal(raw, &view); err != nil {
+		return nil, fmt.Errorf("reading the view: %w", err)
+	}
+	for _, move := range g.rules.Moves(view, seat) {
+		text, err := json.Marshal(move)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, text)
+	}
+	return list, nil
+}

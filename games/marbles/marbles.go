@@ -1,0 +1,177 @@
+// Package marbles is the odd-or-even betting game, and its bots. It knows only
+// the rules.
+package marbles
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	"github.com/parlor/parlor/games"
+)
+
+// New returns the game.
+func New() games.Game {
+	return games.Clocked(games.New(games.Rules[options, state, move, View]{
+		Name:        "marbles",
+		Title:       "Marbles",
+		Description: "One hides some marbles, the other bets on odd or even. Win them all.",
+		Version:     "1",
+		MinPlayers:  2,
+		MaxPlayers:  2,
+		Setup:       setup,
+		Active:      (*state).active,
+		Move:        (*state).move,
+		Outcome:     (*state).outcome,
+		View:        (*state).view,
+		Scramble:    (*state).scramble,
+		Moves:       View.moves,
+	}))
+}
+
+// View is what a seat sees. After the winning guess, Phase and Hider stay as
+// they were in that round.
+type View struct {
+	Stakes    [2]int `json:"stakes"`
+	Phase     string `json:"phase"` // "hide", "bet" or "guess"
+	Hider     int    `json:"hider"`
+	Hidden    *int   `json:"hidden"` // for the hider alone
+	Bet       *int   `json:"bet"`    // for the guesser alone
+	LastRound *Round `json:"lastRound"`
+}
+
+// Round is a finished round, which is open to all.
+type Round struct {
+	Hider   int    `json:"hider"`
+	Hidden  int    `json:"hidden"`
+	Bet     int    `json:"bet"`
+	Guess   string `json:"guess"` // "odd" or "even"
+	Correct bool   `json:"correct"`
+}
+
+const (
+	hiding, betting, guessing = "hide", "bet", "guess"
+	odd, even                 = "odd", "even"
+)
+
+type options struct {
+	Marbles int `json:"marbles" default:"10" min:"1" max:"100" title:"Marbles" description:"How many each player starts with."`
+}
+
+// state is the view with nothing held back.
+type state View
+
+type move struct {
+	Hide  *int    `json:"hide,omitempty"`
+	Bet   *int    `json:"bet,omitempty"`
+	Guess *string `json:"guess,omitempty"`
+}
+
+func setup(step *games.Step[options]) state {
+	each := step.Options.Marbles
+	return state{Stakes: [2]int{each, each}, Phase: hiding, Hider: step.Opener}
+}
+
+func (s *state) guesser() int { return 1 - s.Hider }
+
+func (s *state) active() []int {
+	if s.Phase == hiding {
+		return []int{s.Hider}
+	}
+	return []int{s.guesser()}
+}
+
+func (s *state) move(seat int, m move, _ *games.Step[options]) error {
+	stake := s.Stakes[seat]
+	switch s.Phase {
+	case hiding:
+		if m.Hide == nil || m != (move{Hide: m.Hide}) || *m.Hide < 1 || *m.Hide > stake {
+			return games.Illegalf("you must hide from 1 to %d marbles", stake)
+		}
+		s.Hidden, s.Phase = m.Hide, betting
+	case betting:
+		if m.Bet == nil || m != (move{Bet: m.Bet}) || *m.Bet < 1 || *m.Bet > stake {
+			return games.Illegalf("you must bet from 1 to %d marbles", stake)
+		}
+		s.Bet, s.Phase = m.Bet, guessing
+	case guessing:
+		var guess string
+		if m.Guess != nil && m == (move{Guess: m.Guess}) {
+			guess = strings.ToLower(*m.Guess)
+		}
+		if guess != odd && guess != even {
+			return games.Illegal("you must guess odd or even")
+		}
+		s.settle(guess)
+	}
+	return nil
+}
+
+func (s *state) settle(guess string) {
+	round := Round{Hider: s.Hider, Hidden: *s.Hidden, Bet: *s.Bet, Guess: guess, Correct: guess == parity(*s.Hidden)}
+	if round.Correct {
+		s.pay(s.Hider, round.Bet)
+	} else {
+		s.pay(s.guesser(), round.Hidden)
+	}
+	s.LastRound, s.Hidden, s.Bet = &round, nil, nil
+	if s.outcome() == nil {
+		s.Hider, s.Phase = s.guesser(), hiding
+	}
+}
+
+// pay hands the other player what is owed, or all that the loser has.
+func (s *state) pay(loser, owed int) {
+	paid := min(owed, s.Stakes[loser])
+	s.Stakes[loser] -= paid
+	s.Stakes[1-loser] += paid
+}
+
+func parity(n int) string {
+	if n%2 == 1 {
+		return odd
+	}
+	return even
+}
+
+func (s *state) outcome() *games.Outcome {
+	for seat, stake := range s.Stakes {
+		if stake == 0 {
+			return games.Won(1 - seat)
+		}
+	}
+	return nil
+}
+
+func (s *state) view(seat int) View {
+	v := View(*s)
+	if seat != s.Hider {
+		v.Hidden = nil
+	}
+	if seat != s.guesser() {
+		v.Bet = nil
+	}
+	return v
+}
+
+func (s *state) scramble(viewer int, r *rand.Rand) {
+	if s.Hidden != nil && viewer != s.Hider {
+		*s.Hidden = 1 + r.IntN(s.Stakes[s.Hider])
+	}
+	if s.Bet != nil && viewer != s.guesser() {
+		*s.Bet = 1 + r.IntN(s.Stakes[s.guesser()])
+	}
+}
+
+func (v View) moves(seat int) (moves []move) {
+	if v.Phase == guessing {
+		return []move{{Guess: new(odd)}, {Guess: new(even)}}
+	}
+	for n := 1; n <= v.Stakes[seat]; n++ {
+		if v.Phase == hiding {
+			moves = append(moves, move{Hide: new(n)})
+		} else {
+			moves = append(moves, move{Bet: new(n)})
+		}
+	}
+	return moves
+}

@@ -1,0 +1,228 @@
+package games
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Rules is a game written with its own types, which [New] makes a [Game]:
+//
+//   - O, the options, is a struct; struct{} for none.
+//   - S, the state, holds only exported fields. It is stored as JSON, or through
+//     [encoding.BinaryAppender] and [encoding.BinaryUnmarshaler] if *S has both.
+//   - M, a move, is a struct. A field may be left out only if it is a pointer,
+//     has a default, or is tagged omitempty or omitzero.
+//   - V, a view, is sent as JSON.
+//
+// Besides json, the fields of O and M take the tags title, description,
+// default, min, max and enum (separated by commas). They are enforced before
+// the rules see a value, and those of O make its JSON Schema.
+//
+// Move, Timeout, Leave and Scramble get a private copy of the state to change
+// in place; the other functions only read it. A panic fails the step it
+// happened in, and nothing else.
+type Rules[O, S, M, V any] struct {
+	// These fill the game's [Info].
+	Name, Title, Description, Version string
+	MinPlayers, MaxPlayers            int
+	OfferMoves                        bool
+	UI                                []byte
+
+	// Setup returns the first state.
+	Setup func(step *Step[O]) S
+	// Active lists, in ascending order, who may move in an unfinished match.
+	Active func(s *S) []int
+	// Move plays a move for an active seat. An [Illegal] error refuses it, and
+	// whatever was changed is thrown away.
+	Move func(s *S, seat int, move M, step *Step[O]) error
+	// Outcome returns nil until the match ends.
+	Outcome func(s *S) *Outcome
+	// View returns what a seat, or a [Spectator], may see.
+	View func(s *S, seat int) V
+
+	// The rest is optional.
+
+	// Check judges the options together, and fills in those that depend on
+	// others. Its error is shown to the player.
+	Check func(options *O) error
+	// Players narrows MinPlayers and MaxPlayers for one set of options.
+	Players func(options O) (least, most int)
+	// Deadline says when Timeout is due, on the clock of [Step.Now]; 0 for never.
+	Deadline func(s *S) int64
+	Timeout  func(s *S, step *Step[O])
+	// Leave takes a seat out of the match. Without it the others win by [Forfeit].
+	Leave func(s *S, seat int, step *Step[O])
+	// Moves lists the legal moves of an active seat.
+	Moves func(view V, seat int) []M
+	// Bot chooses a move, or nil to wait, and how long a person would take over
+	// it. Without one, a game that has Moves gets a bot that picks at random.
+	Bot func(ctx context.Context, turn BotTurn[O, V]) (move *M, pause time.Duration)
+	// Scramble changes all that viewer must not know; see [Scrambler].
+	Scramble func(s *S, viewer int, r *rand.Rand)
+	// NoSecrets gives everyone the spectator's view, which is then made once.
+	NoSecrets bool
+	// AppendView writes a view's JSON, where encoding/json proves too slow.
+	AppendView func(view V, dst []byte) []byte
+}
+
+// Step is what [Rules] know beyond their state. They must not change or keep it.
+type Step[O any] struct {
+	Options O
+	Seats   []int // as in Table
+	Opener  int
+	Now     int64 // as in Context
+
+	seed [32]byte
+	rand *rand.Rand
+}
+
+// Rand returns the step's secret random generator.
+func (s *Step[O]) Rand() *rand.Rand {
+	if s.rand == nil {
+		s.rand = Context{Seed: s.seed}.Rand()
+	}
+	return s.rand
+}
+
+// Won returns the outcome in which the given seats win. With none it is a draw.
+func Won(seats ...int) *Outcome {
+	if len(seats) == 0 {
+		return &Outcome{Winners: []int{}, Reason: Draw}
+	}
+	return &Outcome{Winners: seats, Reason: Win}
+}
+
+// New makes a game of typed rules. It panics if they are incomplete or use a
+// type that cannot be decoded, copied or stored: mistakes that no input causes.
+func New[O, S, M, V any](rules Rules[O, S, M, V]) Game {
+	g := &typedGame[O, S, M, V]{rules: rules}
+	if err := g.compile(); err != nil {
+		panic(fmt.Sprintf("games.New(%q): %v", rules.Name, err))
+	}
+	return g
+}
+
+type typedGame[O, S, M, V any] struct {
+	rules   Rules[O, S, M, V]
+	info    Info
+	options *shape
+	move    *shape
+	unshare unsharer
+	scratch sync.Pool // of *scratch[O, M]
+}
+
+func (g *typedGame[O, S, M, V]) compile() (err error) {
+	r := &g.rules
+	switch {
+	case r.Name == "" || r.Version == "":
+		return errors.New("it needs a Name and a Version")
+	case r.MinPlayers < 1 || r.MaxPlayers < r.MinPlayers || r.MaxPlayers > MaxSeats:
+		return fmt.Errorf("it needs 1 <= MinPlayers <= MaxPlayers <= %d", MaxSeats)
+	case r.Setup == nil || r.Active == nil || r.Move == nil || r.Outcome == nil || r.View == nil:
+		return errors.New("it needs Setup, Active, Move, Outcome and View")
+	case (r.Deadline == nil) != (r.Timeout == nil):
+		return errors.New("it needs both Deadline and Timeout, or neither")
+	case r.OfferMoves && r.Moves == nil:
+		return errors.New("it needs Moves for OfferMoves")
+	}
+	if g.options, err = objectShape(reflect.TypeFor[O](), "option"); err != nil {
+		return fmt.Errorf("options: %w", err)
+	}
+	if g.move, err = objectShape(reflect.TypeFor[M](), "field"); err != nil {
+		return fmt.Errorf("move: %w", err)
+	}
+	if g.unshare, err = newUnsharer(reflect.TypeFor[S]()); err != nil {
+		return fmt.Errorf("state: %w", err)
+	}
+	g.scratch.New = func() any { return new(scratch[O, M]) }
+	g.info = Info{
+		Name: r.Name, Title: r.Title, Description: r.Description, Version: r.Version,
+		MinPlayers: r.MinPlayers, MaxPlayers: r.MaxPlayers,
+		Bots: r.Bot != nil || r.Moves != nil, OfferMoves: r.OfferMoves, UI: r.UI,
+	}
+	if r.Title == "" {
+		g.info.Title = r.Name
+	}
+	g.info.Options, err = json.Marshal(g.options)
+	return err
+}
+
+func (g *typedGame[O, S, M, V]) Info() *Info { return &g.info }
+
+func (g *typedGame[O, S, M, V]) Configure(raw json.RawMessage) (config Config, err error) {
+	defer catch(&err)
+	if raw, err = optionsObject(raw); err != nil {
+		return Config{}, err
+	}
+	var options O
+	if err := g.options.decode(raw, reflect.ValueOf(&options).Elem(), "the options"); err != nil {
+		return Config{}, err
+	}
+	if g.rules.Check != nil {
+		if err := g.rules.Check(&options); err != nil {
+			return Config{}, err
+		}
+	}
+	config = Config{MinPlayers: g.info.MinPlayers, MaxPlayers: g.info.MaxPlayers}
+	if g.rules.Players != nil {
+		config.MinPlayers, config.MaxPlayers = g.rules.Players(options)
+	}
+	config.Options, err = json.Marshal(options)
+	return config, err
+}
+
+func (g *typedGame[O, S, M, V]) Start(table Table, ctx Context) (_ State, err error) {
+	defer catch(&err)
+	s, err := g.newState(table)
+	if err != nil {
+		return nil, err
+	}
+	step := s.match.step(ctx)
+	s.data = g.rules.Setup(&step)
+	return s.seal()
+}
+
+func (g *typedGame[O, S, M, V]) Load(table Table, saved []byte) (_ State, err error) {
+	defer catch(&err)
+	s, err := g.newState(table)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.load(saved); err != nil {
+		return nil, fmt.Errorf("loading a state of %s: %w", g.info.Name, err)
+	}
+	return s.seal()
+}
+
+func (g *typedGame[O, S, M, V]) newState(table Table) (*typedState[O, S, M, V], error) {
+	m := &match[O, S, M, V]{game: g, seats: slices.Clone(table.Seats), opener: table.Opener}
+	if err := json.Unmarshal(table.Options, &m.options); err != nil {
+		return nil, fmt.Errorf("reading the options of %s: %w", g.info.Name, err)
+	}
+	return &typedState[O, S, M, V]{match: m}, nil
+}
+
+// catch turns a panic in the rules into an error, which is never [Illegal].
+func catch(err *error) {
+	if p := recover(); p != nil {
+		*err = &panicError{value: p, stack: debug.Stack()}
+	}
+}
+
+type panicError struct {
+	value any
+	stack []byte
+}
+
+func (e *panicError) Error() string { return fmt.Sprint("the rules panicked: ", e.value) }
+
+// Stack is kept out of the message, which may reach a player.
+func (e *panicError) Stack() []byte { return e.stack }

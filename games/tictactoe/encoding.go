@@ -1,0 +1,91 @@
+package tictactoe
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+	"strconv"
+)
+
+// This game is the server's yardstick, so it writes its state and its view
+// without encoding/json. BenchmarkMove and BenchmarkEncoding show the gain.
+
+// AppendBinary writes the size, the winning length and the opener in a byte
+// each, then every cell played as a varint.
+func (s *state) AppendBinary(dst []byte) ([]byte, error) {
+	dst = append(dst, byte(s.Size), byte(s.WinLength), byte(s.Opener))
+	for _, cell := range s.Played {
+		dst = binary.AppendUvarint(dst, uint64(cell))
+	}
+	return dst, nil
+}
+
+var errDamaged = errors.New("the board is damaged")
+
+func (s *state) UnmarshalBinary(data []byte) error {
+	if len(data) < 3 {
+		return errDamaged
+	}
+	s.Size, s.WinLength, s.Opener = int(data[0]), int(data[1]), int(data[2])
+	if s.Size > maxSize || s.WinLength < 3 || s.WinLength > s.Size || s.Opener > 1 {
+		return errDamaged
+	}
+	for data = data[3:]; len(data) > 0; {
+		cell, n := binary.Uvarint(data)
+		if n <= 0 || cell >= uint64(s.Size*s.Size) || slices.Contains(s.Played, int(cell)) {
+			return errDamaged
+		}
+		s.Played, data = append(s.Played, int(cell)), data[n:]
+	}
+	s.Line = s.winningLine()
+	return nil
+}
+
+func (v view) appendJSON(dst []byte) []byte {
+	dst = slices.Grow(dst, 80+5*len(v.Board)+4*len(v.Line))
+	dst = appendInt(append(dst, `{"size":`...), v.Size)
+	dst = appendInt(append(dst, `,"winLength":`...), v.WinLength)
+	dst = appendList(append(dst, `,"board":`...), v.Board, appendMark)
+	dst = appendList(append(dst, `,"marks":`...), v.Marks[:], appendMark)
+	dst = appendList(append(dst, `,"line":`...), v.Line, appendInt)
+	if v.Last == nil {
+		return append(dst, `,"last":null}`...)
+	}
+	return append(appendInt(append(dst, `,"last":`...), *v.Last), '}')
+}
+
+// appendList writes null for an empty list.
+func appendList[T any](dst []byte, list []T, appendItem func([]byte, T) []byte) []byte {
+	if len(list) == 0 {
+		return append(dst, "null"...)
+	}
+	dst = append(dst, '[')
+	for _, item := range list {
+		dst = append(appendItem(dst, item), ',')
+	}
+	dst[len(dst)-1] = ']'
+	return dst
+}
+
+func appendInt(dst []byte, n int) []byte { return strconv.AppendInt(dst, int64(n), 10) }
+
+func appendMark(dst []byte, m mark) []byte {
+	switch m {
+	case x:
+		return append(dst, `"X"`...)
+	case o:
+		return append(dst, `"O"`...)
+	default:
+		return append(dst, "null"...)
+	}
+}
+
+func (m *mark) UnmarshalJSON(text []byte) error {
+	switch string(text) {
+	case `"X"`:
+		*m = x
+	case `"O"`:
+		*m = o
+	}
+	return nil
+}
