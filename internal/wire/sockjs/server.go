@@ -1,0 +1,247 @@
+// Package sockjs serves the SockJS protocol: its websocket, xhr_streaming, xhr
+// and eventsource transports, and the bare WebSocket beside them.
+//
+// It must not know what the messages mean, and leaves origins and CORS to the
+// handler in front of it.
+package sockjs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/parlor/parlor/internal/wire/websocket"
+)
+
+const (
+	// MaxPayload is the most bytes in one request body or WebSocket message.
+	MaxPayload = 128 << 10
+	// SendQueue is the most bytes that wait for a client before it is closed.
+	SendQueue = 256 << 10
+
+	maxSessionID = 128
+	// heartbeat keeps proxies from closing a quiet connection.
+	heartbeat = 25 * time.Second
+)
+
+// A Conn is one client. Its methods are safe for concurrent use, and neither
+// block nor call the [Handler].
+type Conn interface {
+	// Send queues a message of UTF-8 text, and does not keep it.
+	Send(text []byte)
+	// Close ends the connection after what is queued.
+	Close()
+}
+
+// A Handler hears one client. Its calls come in order and may block.
+type Handler interface {
+	// Receive is given a message, which is valid only during the call.
+	Receive(message []byte)
+	// Closed is called last, and once.
+	Closed()
+}
+
+// Options configure a [Server].
+type Options struct {
+	// Open gives a new connection its handler. It must not keep r.
+	Open func(conn Conn, r *http.Request) Handler
+	// Admit, if set, may refuse a connection with an error that the client is
+	// shown. release is called when the connection has ended.
+	Admit func(r *http.Request) (release func(), err error)
+	// Protocols are the subprotocols offered on the bare WebSocket.
+	Protocols []string
+	// Logger hears of panics on a WebSocket. Nil means slog.Default.
+	Logger *slog.Logger
+}
+
+// A Server is the [http.Handler] of one SockJS endpoint. Mount it behind
+// [http.StripPrefix], so that it sees the path "/info".
+type Server struct {
+	opts         Options
+	framed, bare websocket.Options
+
+	mu       sync.Mutex
+	sessions map[string]*session // WebSockets have no id, so theirs may be reused
+	open     map[member]func()   // each with its release
+	stopping bool
+	drained  chan struct{}
+}
+
+// A member is a connection, as a stopping Server sees it.
+type member interface {
+	// dismiss says goodbye, and abort does not. Neither blocks.
+	dismiss()
+	abort()
+}
+
+// NewServer returns a Server, which needs no stopping until it has served a client.
+func NewServer(opts Options) *Server {
+	if opts.Admit == nil {
+		opts.Admit = func(*http.Request) (func(), error) { return func() {}, nil }
+	}
+	framed := websocket.Options{MaxMessage: MaxPayload, SendQueue: SendQueue, Logger: opts.Logger}
+	bare := framed
+	bare.Protocols = opts.Protocols
+	return &Server{
+		opts: opts, framed: framed, bare: bare,
+		sessions: map[string]*session{}, open: map[member]func(){}, drained: make(chan struct{}),
+	}
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store, no-cache, no-transform, must-revalidate, max-age=0")
+	method, serve := s.route(r.URL.Path)
+	switch {
+	case serve == nil:
+		http.Error(w, "The SockJS transports here are websocket, xhr_streaming, xhr and eventsource.", http.StatusNotFound)
+	case r.Method != method:
+		w.Header().Set("Allow", method)
+		http.Error(w, "Use "+method+".", http.StatusMethodNotAllowed)
+	default:
+		serve(w, r)
+	}
+}
+
+// route returns a nil handler for a path that SockJS does not define.
+func (s *Server) route(path string) (method string, serve http.HandlerFunc) {
+	switch path {
+	case "", "/":
+		return http.MethodGet, greet
+	case "/info":
+		return http.MethodGet, info
+	case "/websocket":
+		return http.MethodGet, func(w http.ResponseWriter, r *http.Request) { s.upgrade(w, r, false) }
+	}
+
+	endpoint, id, transport := splitPath(path)
+	if endpoint != "" {
+		return "", nil
+	}
+	switch transport {
+	case "websocket":
+		return http.MethodGet, func(w http.ResponseWriter, r *http.Request) { s.upgrade(w, r, true) }
+	case "xhr_send":
+		return http.MethodPost, func(w http.ResponseWriter, r *http.Request) { s.post(w, r, id) }
+	}
+	if style, ok := styles[transport]; ok {
+		return style.method, func(w http.ResponseWriter, r *http.Request) { s.listen(w, r, id, style) }
+	}
+	return "", nil
+}
+
+// SessionID returns the session that r belongs to, if r must reach the Server
+// that holds it. A listening request that reaches another would open a new
+// session there. The endpoint's own path, at the start of r's, is not looked at.
+func SessionID(r *http.Request) (id string, ok bool) {
+	_, id, transport := splitPath(r.URL.Path)
+	if style, listens := styles[transport]; listens {
+		return id, r.Method == style.method
+	}
+	return id, transport == "xhr_send" && r.Method == http.MethodPost
+}
+
+// splitPath reads ENDPOINT/SERVER/ID/TRANSPORT, in which SERVER is only for
+// balancers. Any other path has no transport.
+func splitPath(path string) (endpoint, id, transport string) {
+	parts := strings.Split(path, "/")
+	n := len(parts)
+	if n < 4 || !validID(parts[n-3]) || !validID(parts[n-2]) {
+		return "", "", ""
+	}
+	return strings.Join(parts[:n-3], "/"), parts[n-2], parts[n-1]
+}
+
+func validID(id string) bool {
+	return id != "" && len(id) <= maxSessionID && !strings.Contains(id, ".")
+}
+
+func greet(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/plain;charset=UTF-8")
+	w.Write([]byte("Welcome to SockJS!\n"))
+}
+
+func info(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json;charset=UTF-8")
+	fmt.Fprintf(w, `{"websocket":true,"origins":["*:*"],"cookie_needed":false,"entropy":%d}`, rand.Uint32())
+}
+
+var errStopping = errors.New("the server is stopping")
+
+// admit decides on a new connection, and answers the request if it is refused.
+func (s *Server) admit(w http.ResponseWriter, r *http.Request) (release func(), ok bool) {
+	s.mu.Lock()
+	stopping := s.stopping
+	s.mu.Unlock()
+	if stopping {
+		http.Error(w, errStopping.Error(), http.StatusServiceUnavailable)
+		return nil, false
+	}
+	release, err := s.opts.Admit(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusTooManyRequests)
+	}
+	return release, err == nil
+}
+
+// enrol counts an admitted connection until its leave. The caller holds mu.
+func (s *Server) enrol(m member, release func()) {
+	s.open[m] = release
+	if s.stopping { // since admit
+		m.dismiss()
+	}
+}
+
+func (s *Server) leave(m member) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open[m]()
+	delete(s.open, m)
+	s.noteDrained()
+}
+
+// noteDrained wakes Shutdown once nothing is left. The caller holds mu.
+func (s *Server) noteDrained() {
+	select {
+	case <-s.drained:
+	default:
+		if s.stopping && len(s.open) == 0 {
+			close(s.drained)
+		}
+	}
+}
+
+// Connections returns the number of clients, on every transport.
+func (s *Server) Connections() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.open)
+}
+
+// Shutdown refuses new clients, closes the others and waits for them to go. If
+// ctx ends first, it cuts them off and returns ctx's error.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.stop(member.dismiss)
+	select {
+	case <-s.drained:
+		return nil
+	case <-ctx.Done():
+		s.stop(member.abort)
+		return ctx.Err()
+	}
+}
+
+func (s *Server) stop(end func(member)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopping = true
+	for m := range s.open {
+		end(m)
+	}
+	s.noteDrained()
+}

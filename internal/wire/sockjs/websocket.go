@@ -1,0 +1,113 @@
+package sockjs
+
+import (
+	"bytes"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/parlor/parlor/internal/wire/websocket"
+)
+
+// A socket is a client on a WebSocket, framed by SockJS or bare.
+type socket struct {
+	server  *Server
+	ws      *websocket.Conn
+	framed  bool
+	handler Handler
+
+	mu    sync.Mutex
+	pulse *time.Timer // nil if bare or closed
+}
+
+func (s *Server) upgrade(w http.ResponseWriter, r *http.Request, framed bool) {
+	if !websocket.IsUpgrade(r) {
+		http.Error(w, "Not a WebSocket request. A proxy may have dropped the Upgrade header.", http.StatusBadRequest)
+		return
+	}
+	release, ok := s.admit(w, r)
+	if !ok {
+		return
+	}
+	opts := &s.bare
+	if framed {
+		opts = &s.framed
+	}
+	ws, err := websocket.Upgrade(w, r, opts)
+	if err != nil { // and the request has been answered
+		release()
+		return
+	}
+
+	c := &socket{server: s, ws: ws, framed: framed}
+	if framed {
+		ws.Send([]byte(frameOpen))
+		c.mu.Lock()
+		c.pulse = time.AfterFunc(heartbeat, c.beat)
+		c.mu.Unlock()
+	}
+	s.mu.Lock()
+	s.enrol(c, release)
+	s.mu.Unlock()
+	c.handler = s.opts.Open(c, r)
+	ws.Serve(c)
+}
+
+func (c *socket) beat() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pulse != nil {
+		c.ws.Send([]byte(frameHeartbeat))
+		c.pulse.Reset(heartbeat)
+	}
+}
+
+func (c *socket) Send(text []byte) {
+	if c.framed {
+		text = appendMessage(nil, text)
+	}
+	c.ws.Send(text)
+}
+
+func (c *socket) Close()   { c.close(frameClosed, websocket.StatusNormal) }
+func (c *socket) dismiss() { c.close(frameStopping, websocket.StatusGoingAway) }
+func (c *socket) abort()   { c.ws.Abort() }
+
+func (c *socket) close(frame string, status websocket.Status) {
+	if c.framed {
+		c.ws.Send([]byte(frame))
+	}
+	c.ws.Close(status)
+}
+
+// Message implements [websocket.Handler].
+func (c *socket) Message(_ *websocket.Conn, data []byte, _ bool) {
+	if len(data) == 0 {
+		return
+	}
+	// Some clients write a keep-alive line break past their SockJS framing.
+	if !c.framed || len(bytes.TrimSpace(data)) == 0 {
+		c.handler.Receive(data)
+		return
+	}
+	messages, err := parseMessages(data)
+	if err != nil {
+		c.close(frameBadJSON, websocket.StatusPolicy)
+		return
+	}
+	for _, message := range messages {
+		c.handler.Receive([]byte(message))
+	}
+}
+
+// Closed implements [websocket.Handler].
+func (c *socket) Closed(*websocket.Conn, error) {
+	defer c.server.leave(c)
+	c.mu.Lock()
+	if c.pulse != nil {
+		c.pulse.Stop()
+		c.pulse = nil
+	}
+	c.mu.Unlock()
+	c.handler.Closed()
+}
