@@ -1,10 +1,10 @@
 // Runs the real binary for a test, on loopback and in a folder of its own.
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { until } from "./client.js";
+import { patience, until } from "./client.js";
 
 /** The top of the checkout. */
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -53,6 +53,15 @@ export function cleanEnv(env = {}) {
   const { PATH, SystemRoot, TMPDIR, TEMP } = process.env;
   const all = { PATH, SystemRoot, TMPDIR, TEMP, HOST: "127.0.0.1", ...env };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+}
+
+/** Runs the binary to its end. Resolves to its exit code and all that it wrote. */
+export function run(args, { env, bin = binary(), ...options } = {}) {
+  return new Promise((resolve) => {
+    const child = execFile(bin, args, { cwd: os.tmpdir(), env: cleanEnv(env), timeout: patience, ...options }, (_error, stdout, stderr) =>
+      resolve({ code: child.exitCode, output: stdout + stderr }),
+    );
+  });
 }
 
 /**
@@ -106,8 +115,8 @@ export async function startServer(t, { env = {}, args = [], cwd, bin = binary(),
       until(() => pattern.exec(output)).catch(() => {
         throw new Error(`the log never matched ${pattern}:\n${output}`);
       }),
-    /** Sends SIGTERM and resolves to the exit code. */
-    stop: () => signal("SIGTERM"),
+    /** Sends SIGTERM, or another signal, and resolves to the exit code. */
+    stop: (name = "SIGTERM") => signal(name),
     kill: () => signal("SIGKILL"),
     /** Starts again on the same port and folder. The changes to the environment last. */
     async start(changes = {}) {
