@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"modernc.org/quickjs"
+)
+
+// maxCause is the most bytes of a script's own words that an error repeats.
+const maxCause = 300
+
+// A Fault is a script's failure.
+type Fault struct {
+	File    string
+	Line    int // 0 if no one line is to blame
+	Cause   string
+	Console []string // what the failed call printed; kept only when verbose
+}
+
+// Error returns "file:line: cause", and then the console's lines if any.
+func (f *Fault) Error() string {
+	where := f.File
+	if f.Line > 0 {
+		where += ":" + strconv.Itoa(f.Line)
+	}
+	return strings.Join(append([]string{where + ": " + f.Cause}, f.Console...), "\n    console: ")
+}
+
+var (
+	framePattern  = regexp.MustCompile(`<eval>:(\d+)`)
+	quotedPattern = regexp.MustCompile(`'.*'`)
+	engineErrors  = []string{"TypeError", "RangeError", "ReferenceError", "SyntaxError", "InternalError", "URIError"}
+)
+
+func (p *Program) overrun(err error) *Fault {
+	f := &Fault{File: p.file, Cause: fmt.Sprintf("still running after %v, and stopped", runTicks*tick)}
+	if thrown, ok := errors.AsType[*quickjs.Error](err); ok {
+		f.Line = scriptLine(thrown)
+	}
+	return f
+}
+
+// fault describes what an engine returned, in full or fit for a log.
+func (p *Program) fault(err error, full bool, console []string) *Fault {
+	f := &Fault{File: p.file, Console: console}
+	thrown, ok := errors.AsType[*quickjs.Error](err)
+	if !ok {
+		f.Cause = err.Error()
+		return f
+	}
+	f.Line = scriptLine(thrown)
+	_, why, noImport := strings.Cut(thrown.Message, "module load failed: ")
+	switch {
+	case thrown.Name == "RulesError":
+		// The driver puts what may be secret on a second line.
+		f.Cause, _, _ = strings.Cut(thrown.Message, "\n")
+		if full {
+			f.Cause = thrown.Message
+		}
+	case noImport:
+		f.Cause = why
+	case thrown.Error() == "null" || thrown.Error() == "":
+		// What the engine throws when it has no room left for an error.
+		f.Cause = "out of memory, or null was thrown"
+	case full:
+		f.Cause = thrown.Error()
+	default:
+		f.Cause = discreet(thrown, p.line(f.Line))
+	}
+	f.Cause = shorten(f.Cause)
+	return f
+}
+
+// scriptLine returns the line of the script's innermost frame, or 0.
+func scriptLine(thrown *quickjs.Error) int {
+	for _, frame := range framePattern.FindAllStringSubmatch(thrown.Stack, -1) {
+		if n, err := strconv.Atoi(frame[1]); err == nil && n < hostLine {
+			return n
+		}
+	}
+	return 0
+}
+
+// discreet describes an exception without repeating any value from the match:
+// it keeps the engine's fixed words, and text that stands in the failing line.
+func discreet(thrown *quickjs.Error, line string) string {
+	name := "Error"
+	builtIn := slices.Contains(engineErrors, thrown.Name)
+	if builtIn {
+		name = thrown.Name
+	}
+	switch {
+	case thrown.Message != "" && strings.Contains(line, thrown.Message):
+		return name + ": " + thrown.Message
+	case builtIn && !strings.Contains(line, name):
+		return name + ": " + quotedPattern.ReplaceAllStringFunc(thrown.Message, func(quoted string) string {
+			if strings.Contains(line, strings.Trim(quoted, "'")) {
+				return quoted
+			}
+			return "'…'"
+		})
+	}
+	return name + " (its message may hold game state, so only `parlor game check` shows it)"
+}
+
+// shorten makes one line of bounded length.
+func shorten(text string) string {
+	if len(text) > maxCause {
+		text = strings.ToValidUTF8(text[:maxCause], "") + "…"
+	}
+	return strings.Join(strings.Fields(text), " ")
+}

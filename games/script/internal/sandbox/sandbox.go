@@ -1,0 +1,145 @@
+// Package sandbox calls a game's JavaScript in QuickJS, each time in a fresh
+// context and within limits. It knows how a script spells its rules (see
+// driver.js), and nothing of what the answers mean to a match.
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+)
+
+const (
+	// MaxSource is the most bytes that a game's rules may have.
+	MaxSource = 1 << 20
+	// maxMemory is the most bytes that one call may allocate.
+	maxMemory = 32 << 20
+	// maxStack bounds recursion, in engine frames. A plain call takes one.
+	maxStack = 2500
+
+	// Time is counted in ticks and not read off a clock. A ticker drops the
+	// ticks that pass while the process is stopped or starved, so a script is
+	// not blamed for a slow machine.
+	tick = 10 * time.Millisecond
+	// runTicks is how long one call may run.
+	runTicks = 100
+	// stopTicks is how long an interrupted call has to say where it was.
+	stopTicks = 25
+	// maxWait is how long a call waits for other calls of the same program.
+	maxWait = 10 * time.Second
+)
+
+// A Program is a compiled script. It is safe for concurrent use.
+type Program struct {
+	file    string
+	source  string
+	verbose bool
+	code    []byte
+	// slots bounds the calls under way. Each program has its own, so one that
+	// loops keeps no other waiting.
+	slots chan struct{}
+}
+
+// Compile checks that source is a module which loads. Errors name it as file.
+// Those of later calls leave out whatever may hold game state, unless verbose
+// is set.
+func Compile(file, source string, verbose bool) (*Program, error) {
+	if len(source) > MaxSource {
+		return nil, &Fault{File: file, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
+	}
+	p := &Program{
+		file:    file,
+		source:  source,
+		verbose: verbose,
+		slots:   make(chan struct{}, max(4, runtime.GOMAXPROCS(0)/2)),
+	}
+	ctx := context.Background()
+	if _, err := p.run(ctx, true, func(e *engine) (string, error) { return e.parse(source) }); err != nil {
+		return nil, err
+	}
+	code, err := p.run(ctx, true, func(e *engine) (string, error) { return e.compile(source) })
+	if err != nil {
+		return nil, err
+	}
+	p.code = []byte(code)
+	return p, nil
+}
+
+// A Call asks something of a script. driver.js lists the operations.
+type Call struct {
+	Op   string
+	Args []string
+	// Seed feeds the script's random numbers.
+	Seed [32]byte
+	// Public says that the call involves no match, so its errors hold no secret.
+	Public bool
+}
+
+// Call runs the script from its first line and returns the answer to c. The
+// error is a [*Fault], or that of ctx.
+func (p *Program) Call(ctx context.Context, c Call) (string, error) {
+	return p.run(ctx, c.Public, func(e *engine) (string, error) { return e.call(p, c) })
+}
+
+type result struct {
+	text string
+	err  error
+}
+
+// run does work in a new engine, on a goroutine of its own. The engine looks
+// for an interrupt only now and then, and not at all inside some built-in
+// functions, so the caller is released on time and the slot when work ends.
+func (p *Program) run(ctx context.Context, public bool, work func(*engine) (string, error)) (string, error) {
+	select {
+	case p.slots <- struct{}{}:
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case <-time.After(maxWait):
+		return "", &Fault{File: p.file, Cause: "too many other calls of this script are still running"}
+	}
+	e := &engine{keepConsole: p.verbose}
+	done := make(chan result, 1)
+	go func() {
+		defer func() { <-p.slots }()
+		text, err := e.with(work)
+		done <- result{text, err}
+	}()
+
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for ticks := 0; ; ticks++ {
+		select {
+		case r := <-done:
+			switch {
+			case r.err == nil:
+				return r.text, nil
+			case ticks > runTicks:
+				return "", p.overrun(r.err)
+			}
+			return "", p.fault(r.err, public || p.verbose, e.console)
+		case <-ctx.Done():
+			go e.stop(done)
+			return "", ctx.Err()
+		case <-ticker.C:
+			if ticks >= runTicks {
+				e.interrupt()
+			}
+			if ticks >= runTicks+stopTicks {
+				go e.stop(done)
+				return "", p.overrun(nil)
+			}
+		}
+	}
+}
+
+// line returns one line of the source, counted from 1.
+func (p *Program) line(n int) string {
+	for line := range strings.Lines(p.source) {
+		if n--; n == 0 {
+			return line
+		}
+	}
+	return ""
+}

@@ -1,0 +1,147 @@
+package script
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+const (
+	// maxOptions is the most bytes of JSON in a room's options.
+	maxOptions = 16 << 10
+	// schemaURL is what references in a schema are relative to.
+	schemaURL = "parlor:///options"
+)
+
+// An optionSchema checks the options of a script game's rooms.
+type optionSchema struct {
+	published  json.RawMessage
+	properties map[string]any
+	compiled   *jsonschema.Schema
+}
+
+// compileOptions compiles a script's JSON Schema, which may be absent.
+func compileOptions(text json.RawMessage) (*optionSchema, error) {
+	var fields map[string]json.RawMessage // raw, to keep the author's order of options
+	if len(text) > 0 && json.Unmarshal(text, &fields) != nil {
+		return nil, errors.New("must be a JSON Schema")
+	}
+	if len(fields) > 0 && fields["properties"] == nil && fields["type"] == nil {
+		return nil, errors.New(`must be a JSON Schema: { type: "object", properties: { … } }`)
+	}
+	if kind := fields["type"]; kind != nil && string(kind) != `"object"` {
+		return nil, errors.New(`the schema's type must be "object"`)
+	}
+	whole := map[string]json.RawMessage{"type": []byte(`"object"`), "properties": []byte("{}")}
+	maps.Copy(whole, fields)
+	whole["additionalProperties"] = []byte("false")
+
+	o := new(optionSchema)
+	var doc map[string]any
+	var err error
+	if o.published, err = json.Marshal(whole); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(o.published, &doc); err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(noLoader{})
+	if err := compiler.AddResource(schemaURL, doc); err != nil {
+		return nil, err
+	}
+	if o.compiled, err = compiler.Compile(schemaURL); err != nil {
+		if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+			return nil, explain(invalid.Err)
+		}
+		return nil, err
+	}
+	o.properties, _ = doc["properties"].(map[string]any)
+	if _, taken := o.properties["turnSeconds"]; taken {
+		return nil, errors.New("turnSeconds is the server's own, and every script game has it")
+	}
+	return o, o.checkDefaults()
+}
+
+// checkDefaults finds at load time a default that would refuse every room.
+func (o *optionSchema) checkDefaults() error {
+	for _, name := range slices.Sorted(maps.Keys(o.compiled.Properties)) {
+		if property := o.compiled.Properties[name]; property.Default != nil {
+			if err := property.Validate(*property.Default); err != nil {
+				return fmt.Errorf("the default of %s: %w", name, explain(err))
+			}
+		}
+	}
+	return nil
+}
+
+// noLoader keeps a schema from reaching files or the network through $ref.
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) {
+	return nil, errors.New("a schema may refer only to itself")
+}
+
+// check returns options with their defaults, in one spelling: keys sorted, and
+// numbers as JavaScript sees them.
+func (o *optionSchema) check(text json.RawMessage) (json.RawMessage, error) {
+	if len(text) > maxOptions {
+		return nil, errors.New("the options are too large")
+	}
+	var given map[string]any
+	if len(text) > 0 && json.Unmarshal(text, &given) != nil {
+		return nil, errors.New("options must be an object")
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, known := o.properties[name]; !known {
+			return nil, fmt.Errorf("unknown option %.64q", name)
+		}
+	}
+	filled := withDefaults(given, o.properties)
+	if err := o.compiled.Validate(filled); err != nil {
+		return nil, explain(err)
+	}
+	return json.Marshal(filled)
+}
+
+// withDefaults returns a copy of an object, completed at every depth.
+func withDefaults(given, properties map[string]any) map[string]any {
+	filled := make(map[string]any, len(properties))
+	maps.Copy(filled, given)
+	for name, property := range properties {
+		schema, _ := property.(map[string]any)
+		if _, set := filled[name]; !set {
+			if value, ok := schema["default"]; ok {
+				filled[name] = value
+			}
+		}
+		if object, ok := filled[name].(map[string]any); ok {
+			nested, _ := schema["properties"].(map[string]any)
+			filled[name] = withDefaults(object, nested)
+		}
+	}
+	return filled
+}
+
+// explain reduces the validator's tree of complaints to the first, on one line.
+func explain(err error) error {
+	leaf, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err
+	}
+	for len(leaf.Causes) > 0 {
+		leaf = leaf.Causes[0]
+	}
+	text := leaf.ErrorKind.LocalizedString(message.NewPrinter(language.English))
+	if len(leaf.InstanceLocation) > 0 {
+		text = strings.Join(leaf.InstanceLocation, ".") + ": " + text
+	}
+	return fmt.Errorf("%.200s", text)
+}

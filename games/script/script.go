@@ -1,0 +1,153 @@
+// Package script runs games written in JavaScript, behind the same contract as
+// those written in Go. docs/writing-a-game.md describes the format.
+//
+// It knows nothing of files: a server watches its games folder and calls
+// [Compile], and so can a program that embeds a script.
+package script
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/script/internal/sandbox"
+)
+
+// Source is a script game as its author wrote it.
+type Source struct {
+	Name  string // what clients ask for
+	File  string // what errors call the rules; the default is Name + ".js"
+	Rules []byte // an ES module, in UTF-8
+	UI    []byte // the game's page module, if it has one
+
+	// Verbose puts everything in errors: the script's own messages, and what it
+	// wrote to the console. Those may reveal a match's secrets, so a server,
+	// which logs errors, leaves it unset.
+	Verbose bool
+}
+
+// Compile checks a script and returns its game. An error, then or in play,
+// begins with the file and, where one is to blame, the line.
+func Compile(src Source) (games.Game, error) {
+	g, err := compile(src)
+	if err != nil {
+		return nil, err
+	}
+	return games.Clocked(g), nil
+}
+
+// Revive rebuilds a game from its name and its [games.Info.Source], for the
+// matches that began under it. The result has the same Version, and no UI.
+func Revive(name string, source []byte) (games.Game, error) {
+	return Compile(Source{Name: name, File: name + "@" + version(name, source), Rules: source})
+}
+
+type game struct {
+	info    games.Info
+	file    string
+	program *sandbox.Program
+	options *optionSchema
+	has     map[string]bool // the functions that the script defines
+}
+
+func compile(src Source) (*game, error) {
+	g := &game{file: cmp.Or(src.File, src.Name+".js")}
+	var err error
+	if g.program, err = sandbox.Compile(g.file, string(src.Rules), src.Verbose); err != nil {
+		return nil, err
+	}
+	answer, err := g.program.Call(context.Background(), sandbox.Call{Op: "describe", Public: true})
+	if err != nil {
+		return nil, err
+	}
+	d, err := readDescription(answer)
+	if err != nil {
+		return nil, g.faultf("%w", err)
+	}
+	if g.options, err = compileOptions(d.Options); err != nil {
+		return nil, g.faultf("options: %w", err)
+	}
+	g.has = make(map[string]bool)
+	for name, kind := range d.Types {
+		g.has[name] = kind == "function"
+	}
+	g.info = games.Info{
+		Name:        src.Name,
+		Title:       cmp.Or(d.Title, src.Name),
+		Description: d.Description,
+		Version:     version(src.Name, src.Rules),
+		MinPlayers:  d.Players.Min,
+		MaxPlayers:  d.Players.Max,
+		Options:     g.options.published,
+		Bots:        g.has["moves"] || g.has["bot"],
+		OfferMoves:  g.has["moves"],
+		UI:          bytes.Clone(src.UI),
+		Source:      bytes.Clone(src.Rules),
+	}
+	return g, nil
+}
+
+func version(name string, rules []byte) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", name, rules))
+	return hex.EncodeToString(sum[:12])
+}
+
+// faultf reports a failure that no one line is to blame for. Like every error
+// of a game it is logged, so it must quote nothing from a match.
+func (g *game) faultf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", g.file, fmt.Errorf(format, args...))
+}
+
+func (g *game) Info() *games.Info { return &g.info }
+
+func (g *game) Configure(options json.RawMessage) (games.Config, error) {
+	filled, err := g.options.check(options)
+	if err != nil {
+		return games.Config{}, err
+	}
+	return games.Config{Options: filled, MinPlayers: g.info.MinPlayers, MaxPlayers: g.info.MaxPlayers}, nil
+}
+
+// description is what a script exports, less its code.
+type description struct {
+	Types       map[string]string // typeof each function that rules may have
+	Title       string
+	Description string
+	Players     struct{ Min, Max int }
+	Options     json.RawMessage
+}
+
+func readDescription(answer string) (description, error) {
+	var d description
+	err := json.Unmarshal([]byte(answer), &d)
+	mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
+	if mistyped != nil && mistyped.Type.Kind() == reflect.String {
+		return d, errors.New("title and description must be text")
+	}
+	if p := d.Players; err != nil || p.Min < 1 || p.Max < p.Min || p.Max > games.MaxSeats {
+		return d, fmt.Errorf("players must be { min, max }: whole numbers from 1 to %d, with min no more than max", games.MaxSeats)
+	}
+	for _, name := range []string{"setup", "active", "move", "outcome", "view"} {
+		if d.Types[name] == "undefined" {
+			return d, fmt.Errorf("the rules have no %s(), which every game needs", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Types)) {
+		if kind := d.Types[name]; kind != "function" && kind != "undefined" {
+			return d, fmt.Errorf("%s must be a function", name)
+		}
+	}
+	if d.Types["deadline"] != d.Types["timeout"] {
+		return d, errors.New("deadline() and timeout() come together: the rules have only one of them")
+	}
+	return d, nil
+}

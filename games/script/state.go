@@ -1,0 +1,87 @@
+package script
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/parlor/parlor/games"
+)
+
+// A state is everything a script said in one step. It is saved whole, so that
+// loading a match and showing it run no script and cannot fail.
+type state struct {
+	game  *game
+	table games.Table
+	head  head
+	// body is lines of JSON: the script's state, the spectator's view, and for
+	// each seat its view (empty if the same) and its moves (empty if none).
+	body []byte
+
+	data  []byte   // the first line of body
+	lines [][]byte // the rest
+}
+
+// head is the first line of a saved state.
+type head struct {
+	Now      int64          `json:"now"`
+	Active   []int          `json:"active,omitempty"`
+	Deadline int64          `json:"deadline,omitempty"`
+	Outcome  *games.Outcome `json:"outcome,omitempty"`
+	Left     []int          `json:"left,omitempty"`
+}
+
+var newline = []byte{'\n'}
+
+// seal makes a state of a body, which it keeps.
+func (g *game) seal(table games.Table, h head, body []byte) (games.State, error) {
+	lines := bytes.Split(body, newline)
+	if len(lines) != 2+2*len(table.Seats) {
+		return nil, g.faultf("the state does not fit this table")
+	}
+	s := &state{game: g, table: table, head: h, body: body, data: lines[0], lines: lines[1:]}
+	if len(s.data) > maxState {
+		return nil, g.faultf("the state is larger than %d bytes", maxState)
+	}
+	if slices.ContainsFunc(s.lines, func(line []byte) bool { return len(line) > maxView }) {
+		return nil, g.faultf("a view or a list of moves is larger than %d bytes", maxView)
+	}
+	return s, nil
+}
+
+func (g *game) Load(table games.Table, saved []byte) (games.State, error) {
+	first, body, _ := bytes.Cut(saved, newline)
+	var h head
+	if json.Unmarshal(first, &h) != nil {
+		return nil, g.faultf("the saved state is damaged")
+	}
+	return g.seal(table, h, bytes.Clone(body))
+}
+
+func (s *state) Save(dst []byte) ([]byte, error) {
+	first, err := json.Marshal(s.head)
+	if err != nil {
+		return nil, err
+	}
+	return append(append(append(dst, first...), '\n'), s.body...), nil
+}
+
+func (s *state) Status() games.Status {
+	return games.Status{Active: s.head.Active, Deadline: s.head.Deadline, Outcome: s.head.Outcome}
+}
+
+func (s *state) View(seat int) json.RawMessage {
+	if i := slices.Index(s.table.Seats, seat); i >= 0 && len(s.lines[1+2*i]) > 0 {
+		return s.lines[1+2*i]
+	}
+	return s.lines[0]
+}
+
+func (s *state) Moves(seat int) []json.RawMessage {
+	var moves []json.RawMessage
+	i := slices.Index(s.table.Seats, seat)
+	if !slices.Contains(s.head.Active, seat) || json.Unmarshal(s.lines[2+2*i], &moves) != nil {
+		return nil
+	}
+	return moves
+}

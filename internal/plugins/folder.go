@@ -1,0 +1,150 @@
+// Package plugins keeps a registry in step with a folder of script games. It
+// knows files and how editors save them, and nothing of rooms.
+package plugins
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/script"
+)
+
+// interval is the time between looks at the folder. Contents are compared,
+// because change events and modification times are unreliable on bind mounts.
+const interval = 400 * time.Millisecond
+
+// Status is what became of one script.
+type Status struct {
+	Name    string `json:"name"`
+	File    string `json:"file"`
+	Version string `json:"version"` // the one on offer; empty if none has loaded
+	Error   string `json:"error"`   // why the file as it stands does not load; empty if it does
+}
+
+// A Folder offers the scripts in a directory.
+type Folder struct {
+	dir      string
+	registry *games.Registry
+	log      *slog.Logger
+
+	previous map[string]finding // at the last look
+	settled  map[string]finding // as last acted on
+	trouble  string             // why the directory could not be read, as last logged
+
+	mu     sync.Mutex // guards writes to status, and reads outside poll
+	status map[string]Status
+}
+
+// Open puts the scripts now in dir, which may be absent, in the registry. The
+// compiled games must be there already, so that no script takes their names.
+func Open(dir string, registry *games.Registry, log *slog.Logger) *Folder {
+	f := &Folder{dir: dir, registry: registry, log: log, settled: map[string]finding{}, status: map[string]Status{}}
+	f.previous, _ = scan(dir) // poll reports the error
+	f.poll()
+	return f
+}
+
+// Watch follows changes to the folder until ctx is done. Call it once.
+func (f *Folder) Watch(ctx context.Context) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			f.poll()
+		}
+	}
+}
+
+// Status lists the scripts by name. It is safe for concurrent use.
+func (f *Folder) Status() []Status {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	list := make([]Status, 0, len(f.status))
+	for _, name := range slices.Sorted(maps.Keys(f.status)) {
+		list = append(list, f.status[name])
+	}
+	return list
+}
+
+// poll acts on what is the same at two looks running. A file that is half
+// written, or missing for the instant of a rename, is not.
+func (f *Folder) poll() {
+	found, err := scan(f.dir)
+	if err != nil {
+		if f.trouble != err.Error() {
+			f.log.Error("cannot read the games folder", "error", err)
+		}
+		f.trouble = err.Error()
+		return
+	}
+	previous := f.previous
+	f.previous, f.trouble = found, ""
+
+	for name := range f.settled {
+		if found[name].File == "" && previous[name].File == "" {
+			f.remove(name)
+		}
+	}
+	var changed []finding
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		if now := found[name]; now.same(previous[name]) && !now.same(f.settled[name]) {
+			f.settled[name] = now
+			changed = append(changed, now)
+		}
+	}
+	// Together, so that several scripts which loop cost the time of one.
+	built := make([]games.Game, len(changed))
+	var wg sync.WaitGroup
+	for i := range changed {
+		if changed[i].err == nil {
+			wg.Go(func() { built[i], changed[i].err = script.Compile(changed[i].Source) })
+		}
+	}
+	wg.Wait()
+	for i, now := range changed {
+		f.offer(now, built[i])
+	}
+}
+
+func (f *Folder) offer(now finding, game games.Game) {
+	status := Status{Name: now.Name, File: now.File, Version: f.status[now.Name].Version}
+	if status.Version == "" && f.registry.Get(now.Name) != nil {
+		now.err = fmt.Errorf("%s: the server has a built-in game called %s; rename the script", now.File, now.Name)
+	}
+	if now.err == nil {
+		status.Version = game.Info().Version
+		f.registry.Put(game)
+	} else {
+		status.Error = now.err.Error()
+	}
+	f.mu.Lock()
+	f.status[now.Name] = status
+	f.mu.Unlock()
+
+	if now.err == nil {
+		f.log.Info("script game loaded", "game", now.Name, "file", now.File, "version", status.Version)
+	} else {
+		f.log.Error("script game not loaded", "game", now.Name, "error", now.err, "keeping_last_good", status.Version != "")
+	}
+}
+
+func (f *Folder) remove(name string) {
+	offered := f.status[name].Version != ""
+	delete(f.settled, name)
+	f.mu.Lock()
+	delete(f.status, name)
+	f.mu.Unlock()
+	if offered {
+		f.registry.Remove(name)
+		f.log.Info("script game removed", "game", name)
+	}
+}
