@@ -1,0 +1,234 @@
+package engineio
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	// farewellTimeout is how long a closed session waits for the poll that
+	// fetches its last packets.
+	farewellTimeout = 2 * time.Second
+	// packetOverhead is what a queued packet counts for beside its data.
+	packetOverhead = 32
+
+	textType   = "text/plain; charset=UTF-8"
+	binaryType = "application/octet-stream"
+)
+
+var (
+	errTwoPolls = errors.New("two polls at once")
+	errTwoPosts = errors.New("two POSTs at once")
+)
+
+// polling is the state of the long-polling transport, guarded by Session.mu.
+type polling struct {
+	queue    []packet
+	size     int
+	waiter   chan []packet // the pending GET, which takes one answer
+	posting  bool
+	upgrade  *upgrade    // set while one is under way
+	farewell *time.Timer // set once the queue ends with the last packet
+}
+
+// enqueue keeps p for the next poll. s.mu is held.
+func (s *Session) enqueue(p packet) {
+	t := s.polling
+	if t == nil || t.farewell != nil {
+		return
+	}
+	if t.size > s.srv.opts.SendQueue {
+		s.endLocked(s.srv.notReading())
+		s.cutPolling()
+		return
+	}
+	t.queue = append(t.queue, p)
+	t.size += len(p.data) + packetOverhead
+	if !s.busy || t.size > s.srv.opts.SendQueue {
+		s.wakePoll()
+	}
+}
+
+// wakePoll hands the queue to the pending GET, if there are both. s.mu is held.
+func (s *Session) wakePoll() {
+	t := s.polling
+	if t == nil || t.waiter == nil || len(t.queue) == 0 {
+		return
+	}
+	t.answer(t.queue...)
+	t.queue, t.size = nil, 0
+	if t.farewell != nil {
+		s.cutPolling()
+	}
+}
+
+// answer ends the pending GET, if any. With no packets it is refused.
+func (t *polling) answer(packets ...packet) {
+	if t.waiter != nil {
+		t.waiter <- packets
+		t.waiter = nil
+	}
+}
+
+// closePolling queues the last packet and gives the client a moment to fetch
+// it. s.mu is held.
+func (s *Session) closePolling(byClient bool) {
+	t := s.polling
+	if t == nil {
+		return
+	}
+	last := packet{kind: packetClose}
+	if byClient {
+		last.kind = packetNoop
+	}
+	t.queue = append(t.queue, last)
+	t.farewell = time.AfterFunc(farewellTimeout, s.abort)
+	t.cancelUpgrade()
+	s.wakePoll()
+}
+
+// cutPolling releases the transport, if it is polling. s.mu is held.
+func (s *Session) cutPolling() {
+	t := s.polling
+	if t == nil {
+		return
+	}
+	s.polling = nil
+	t.answer(packet{kind: packetClose})
+	t.cancelUpgrade()
+	if t.farewell != nil {
+		t.farewell.Stop()
+	}
+	s.srv.remove(s)
+	s.srv.busy.Done()
+}
+
+// poll answers a GET once there is something to say.
+func (s *Session) poll(w http.ResponseWriter, r *http.Request) {
+	waiter := s.await()
+	if waiter == nil {
+		badRequest.write(w)
+		return
+	}
+	defer s.srv.busy.Done()
+
+	var packets []packet
+	select {
+	case packets = <-waiter:
+	case <-r.Context().Done():
+		s.lost()
+		return
+	}
+	if len(packets) == 0 {
+		badRequest.write(w)
+		return
+	}
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(s.srv.opts.patience()))
+	contentType, body := s.dialect.encodePayload(packets)
+	respond(w, http.StatusOK, contentType, body)
+	if err := control.Flush(); err != nil && !errors.Is(err, http.ErrNotSupported) {
+		s.lost()
+	}
+}
+
+// await makes the caller the pending GET, which Shutdown waits for. It returns
+// nil if the session cannot be polled.
+func (s *Session) await() <-chan []packet {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.polling
+	if t == nil {
+		return nil
+	}
+	if t.waiter != nil {
+		s.endLocked(ending{cause: CauseProtocol, err: errTwoPolls})
+		return nil
+	}
+	s.srv.busy.Add(1)
+	waiter := make(chan []packet, 1)
+	t.waiter = waiter
+	s.wakePoll()
+	if t.upgrade != nil && t.upgrade.probed {
+		s.nudgeLater(waiter)
+	}
+	return waiter
+}
+
+// lost ends a session whose request broke off. Packets may have gone with it,
+// and carrying on would hide the gap.
+func (s *Session) lost() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endLocked(ending{})
+	s.cutPolling()
+}
+
+// post handles the packets of a POST before answering it, so a client can
+// never be more than one payload ahead of its handler.
+func (s *Session) post(w http.ResponseWriter, r *http.Request) {
+	t := s.beginPost()
+	if t == nil {
+		badRequest.write(w)
+		return
+	}
+	refused := s.receivePayload(w, r)
+	s.mu.Lock()
+	t.posting = false
+	s.mu.Unlock()
+
+	if refused != nil {
+		refused.write(w)
+		return
+	}
+	respond(w, http.StatusOK, textType, []byte("ok"))
+}
+
+func (s *Session) beginPost() *polling {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.polling
+	if t == nil {
+		return nil
+	}
+	if t.posting {
+		s.endLocked(ending{cause: CauseProtocol, err: errTwoPosts})
+		return nil
+	}
+	t.posting = true
+	return t
+}
+
+func (s *Session) receivePayload(w http.ResponseWriter, r *http.Request) *refusal {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.srv.opts.patience()))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(s.srv.opts.MaxPayload)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		s.end(s.srv.tooLarge())
+		return &tooLarge
+	}
+	if err != nil {
+		s.lost()
+		return &badRequest
+	}
+
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	if err := s.dialect.decodePayload(r.Header.Get("Content-Type"), body, s.receive); err != nil {
+		s.Drop(CauseProtocol, err)
+		return &badRequest
+	}
+	return nil
+}
+
+func respond(w http.ResponseWriter, status int, contentType string, body []byte) {
+	header := w.Header()
+	header.Set("Content-Type", contentType)
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}

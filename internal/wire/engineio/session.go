@@ -1,0 +1,355 @@
+package engineio
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/parlor/parlor/internal/wire/websocket"
+)
+
+// A Handler receives what happens in a session. Calls for one session are made
+// in order and never at once, and they may block. A panic is logged and drops
+// the session.
+type Handler interface {
+	// Opened is called first.
+	Opened()
+	// Message is given data that is valid only during the call. Text is valid
+	// UTF-8. Whatever is sent meanwhile leaves together afterwards.
+	Message(data []byte, binary bool)
+	// Closed is called last and once.
+	Closed(Reason)
+}
+
+// A Reason says why a session ended.
+type Reason uint8
+
+// The reasons for which a session ends.
+const (
+	TransportClosed Reason = iota // by either side, or by the network
+	ServerShutdown
+)
+
+// A Session is one client, whichever transport it is on. Its methods never
+// block and never call the Handler, so any goroutine may use them while
+// holding its own locks.
+type Session struct {
+	srv     *Server
+	id      string
+	addr    netip.Addr
+	release func()
+
+	// turn is held around every call of the handler. It comes before mu.
+	turn    sync.Mutex
+	handler Handler
+
+	mu      sync.Mutex
+	ws      *websocket.Conn // at most one of ws and polling is set
+	polling *polling
+	timer   *time.Timer   // the heartbeat
+	heard   time.Duration // when the client last showed life, by srv.now
+	pinged  bool          // and has not answered yet
+	busy    bool          // the handler is running, so the client is not heard
+	ended   bool          // no more messages are delivered
+	dialect dialect
+}
+
+// Legacy reports whether the client speaks Engine.IO 3.
+func (s *Session) Legacy() bool { return s.dialect.legacy }
+
+// Addr returns the address that the handshake came from.
+func (s *Session) Addr() netip.Addr { return s.addr }
+
+// Send queues head and body, joined, as one text message, followed directly by
+// a binary message for each attachment. It keeps none of the slices.
+func (s *Session) Send(head, body []byte, attachments ...[]byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.write(packetMessage, head, body)
+	for _, data := range attachments {
+		s.writeBinary(data)
+	}
+}
+
+// SendBinary queues one binary message.
+func (s *Session) SendBinary(data []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writeBinary(data)
+}
+
+// Close ends the session once the running handler, if any, has returned and
+// what is queued has been sent.
+func (s *Session) Close() { s.end(ending{}) }
+
+// Drop ends the session for one of the Causes, and logs err.
+func (s *Session) Drop(cause string, err error) { s.end(ending{cause: cause, err: err}) }
+
+// start gives the session its transport and its handler. If it fails, it has
+// answered the request.
+func (s *Session) start(w http.ResponseWriter, r *http.Request, polls bool) bool {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	if !s.srv.add(s) {
+		s.giveBack()
+		shuttingDown.write(w)
+		return false
+	}
+	var ws *websocket.Conn
+	if !polls {
+		var err error
+		if ws, err = websocket.Upgrade(w, r, &s.srv.ws); err != nil {
+			s.Close()
+			s.srv.remove(s)
+			s.srv.busy.Done()
+			return false
+		}
+	}
+
+	s.mu.Lock()
+	if polls {
+		s.polling = new(polling)
+	} else {
+		s.ws = ws
+		ws.Serve((*socketHandler)(s))
+	}
+	s.write(packetOpen, nil, s.greeting())
+	s.heard = s.srv.now()
+	s.timer = time.AfterFunc(s.srv.opts.PingInterval, s.beat)
+	s.mu.Unlock()
+
+	s.openHandler(r)
+	return true
+}
+
+func (s *Session) openHandler(r *http.Request) {
+	defer s.survive()
+	s.handler = s.srv.open(s, r)
+	s.handler.Opened()
+}
+
+func (s *Session) greeting() []byte {
+	opts := &s.srv.opts
+	upgrades := []string{}
+	if s.polling != nil {
+		upgrades = append(upgrades, transportWebSocket)
+	}
+	body, _ := json.Marshal(struct { // strings and numbers
+		SID          string   `json:"sid"`
+		Upgrades     []string `json:"upgrades"`
+		PingInterval int64    `json:"pingInterval"`
+		PingTimeout  int64    `json:"pingTimeout"`
+		MaxPayload   int      `json:"maxPayload"`
+	}{s.id, upgrades, opts.PingInterval.Milliseconds(), opts.PingTimeout.Milliseconds(), opts.MaxPayload})
+	return body
+}
+
+// write sends a text packet. s.mu is held.
+func (s *Session) write(kind byte, head, body []byte) {
+	if s.ws != nil {
+		s.ws.Send([]byte{kind}, head, body)
+		return
+	}
+	data := make([]byte, 0, len(head)+len(body))
+	s.enqueue(packet{kind: kind, data: append(append(data, head...), body...)})
+}
+
+// writeBinary sends a binary message. s.mu is held.
+func (s *Session) writeBinary(data []byte) {
+	switch {
+	case s.ws == nil:
+		s.enqueue(packet{kind: packetMessage, binary: true, data: append([]byte(nil), data...)})
+	case s.dialect.base64:
+		s.ws.Send(s.dialect.appendText(nil, packet{kind: packetMessage, binary: true, data: data}))
+	case s.dialect.legacy:
+		s.ws.SendBinary([]byte{packetMessage - '0'}, data)
+	default:
+		s.ws.SendBinary(data)
+	}
+}
+
+var errHeartbeat = errors.New("a heartbeat in the wrong direction for this protocol version")
+
+// receive acts on one packet from the client. s.turn is held.
+func (s *Session) receive(p packet) {
+	if !s.accept(p) {
+		return
+	}
+	defer s.handled()
+	defer s.survive()
+	s.handler.Message(p.data, p.binary)
+}
+
+// accept deals with everything but messages, and reports whether p is a
+// message for the handler.
+func (s *Session) accept(p packet) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended {
+		return false
+	}
+	if p.kind == packetMessage {
+		s.busy = !s.srv.stopping.Load()
+		return s.busy
+	}
+
+	s.heard = s.srv.now()
+	switch {
+	case p.kind == packetPing && s.dialect.legacy:
+		s.write(packetPong, nil, p.data)
+	case p.kind == packetPong && !s.dialect.legacy:
+		s.pinged = false
+		s.timer.Reset(s.srv.opts.PingInterval)
+	case p.kind == packetPing, p.kind == packetPong:
+		s.endLocked(ending{cause: CauseProtocol, err: errHeartbeat})
+	case p.kind == packetClose:
+		s.endLocked(ending{byClient: true})
+	}
+	return false
+}
+
+func (s *Session) handled() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.busy, s.heard = false, s.srv.now()
+	s.wakePoll()
+}
+
+var errSilent = errors.New("no heartbeat within PING_INTERVAL plus PING_TIMEOUT")
+
+// beat runs on the session's timer. In version 4 the server pings and in
+// version 3 the client does; in both, any packet is a sign of life, since a
+// heartbeat can be stuck behind others.
+func (s *Session) beat() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended {
+		return
+	}
+	opts, now := &s.srv.opts, s.srv.now()
+	allowed := opts.PingTimeout
+	switch {
+	case s.dialect.legacy:
+		allowed = opts.patience()
+	case !s.pinged:
+		s.pinged, s.heard = true, now
+		s.write(packetPing, nil, nil)
+	}
+	if s.busy {
+		s.heard = now
+	}
+	if left := s.heard + allowed - now; left > 0 {
+		s.timer.Reset(left)
+		return
+	}
+	s.endLocked(ending{cause: CausePingTimeout, err: errSilent})
+}
+
+// survive, when deferred, confines a handler's panic to its session.
+func (s *Session) survive() {
+	if v := recover(); v != nil {
+		s.srv.hints.log(slog.LevelError, "panic", "panic while serving a client", "panic", v, "stack", string(debug.Stack()))
+		s.Drop(CauseInternal, fmt.Errorf("panic: %v", v))
+	}
+}
+
+// An ending says how a session ends.
+type ending struct {
+	reason   Reason
+	byClient bool
+	cause    string // set, with err, if the session is dropped
+	err      error
+}
+
+func (s *Session) end(e ending) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endLocked(e)
+}
+
+// endLocked stops delivery and leaves the rest to finish. s.mu is held.
+func (s *Session) endLocked(e ending) {
+	if s.ended {
+		return
+	}
+	s.ended = true
+	if e.cause != "" {
+		s.cutPolling()
+	}
+	go s.finish(e)
+}
+
+func (s *Session) finish(e ending) {
+	defer s.srv.busy.Done()
+	if e.cause != "" {
+		s.report(e)
+	}
+
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	s.giveBack()
+	s.closeTransport(e)
+	defer s.srv.active.Add(-1)
+	defer s.survive()
+	if s.handler != nil {
+		s.handler.Closed(e.reason)
+	}
+}
+
+func (s *Session) report(e ending) {
+	level := slog.LevelWarn
+	if e.cause == CausePingTimeout || e.cause == CauseHandshakeTimeout {
+		level = slog.LevelDebug // phones sleep all day
+	}
+	s.srv.opts.Dropped(e.cause)
+	s.srv.hints.log(level, e.cause, "dropped a client", "cause", e.cause, "detail", e.err, "client", s.addr)
+}
+
+// giveBack returns the place that Admit granted.
+func (s *Session) giveBack() {
+	if s.release != nil {
+		s.release()
+	}
+}
+
+func (s *Session) closeTransport(e ending) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	switch {
+	case s.ws == nil:
+		s.closePolling(e.byClient)
+	case e.cause != "":
+		s.ws.Close(websocket.StatusPolicy)
+	case e.reason == ServerShutdown:
+		s.ws.Close(websocket.StatusGoingAway)
+	default:
+		s.ws.Close(websocket.StatusNormal)
+	}
+}
+
+// abort cuts the transport without waiting for anything.
+func (s *Session) abort() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ws != nil {
+		s.ws.Abort()
+	}
+	s.cutPolling()
+}
+
+func (srv *Server) tooLarge() ending {
+	return ending{cause: CausePayload, err: fmt.Errorf("it sent more than MAX_PAYLOAD (%d bytes) at once", srv.opts.MaxPayload)}
+}
+
+func (srv *Server) notReading() ending {
+	return ending{cause: CauseSendQueue, err: fmt.Errorf("it left more than %d bytes unread", srv.opts.SendQueue)}
+}

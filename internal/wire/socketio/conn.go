@@ -1,0 +1,219 @@
+package socketio
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/googollee/go-socket.io/parser"
+
+	"github.com/parlor/parlor/internal/wire/engineio"
+)
+
+var (
+	errNoConnect        = errors.New("it connected to no namespace")
+	errConnectedTwice   = errors.New("a second CONNECT to one namespace")
+	errNotConnected     = errors.New("an event for a namespace that it has not connected to")
+	errStrayBinary      = errors.New("binary data that no event announced")
+	errMissingBinary    = errors.New("text where an attachment was due")
+	errLargeAttachments = errors.New("the attachments of one event are over MAX_PAYLOAD")
+)
+
+// A conn is one Engine.IO session and the sockets that it carries. The engine
+// makes its calls one at a time, so nothing here needs a lock.
+type conn struct {
+	srv      *Server
+	session  *engineio.Session
+	sockets  []*Socket
+	request  *request    // until the main namespace connects
+	timeout  *time.Timer // while there is no socket
+	awaiting *packet     // one whose attachments are still to come
+}
+
+type request struct {
+	header http.Header
+	query  url.Values
+}
+
+var packets = sync.Pool{New: func() any { return new(packet) }}
+
+func (srv *Server) open(session *engineio.Session, r *http.Request) engineio.Handler {
+	c := &conn{srv: srv, session: session, request: &request{r.Header, r.URL.Query()}}
+	c.watchEmpty()
+	return c
+}
+
+// Opened connects a 2.x client to the main namespace, which it never asks for.
+func (c *conn) Opened() {
+	if c.session.Legacy() {
+		c.connect(mainNamespace, nil)
+	}
+}
+
+// watchEmpty runs the connect timeout whenever there is no socket.
+func (c *conn) watchEmpty() {
+	if len(c.sockets) == 0 {
+		c.timeout = time.AfterFunc(c.srv.connectTimeout, func() {
+			c.session.Drop(engineio.CauseHandshakeTimeout, errNoConnect)
+		})
+	} else {
+		c.stopTimeout()
+	}
+}
+
+func (c *conn) stopTimeout() {
+	if c.timeout != nil {
+		c.timeout.Stop()
+		c.timeout = nil
+	}
+}
+
+func (c *conn) Message(data []byte, binary bool) {
+	var err error
+	switch {
+	case binary:
+		err = c.attach(data)
+	case c.awaiting != nil:
+		err = errMissingBinary
+	default:
+		err = c.text(data)
+	}
+	if errors.Is(err, errLargeAttachments) {
+		c.session.Drop(engineio.CausePayload, err)
+	} else if err != nil {
+		c.session.Drop(engineio.CauseProtocol, fmt.Errorf("socket.io: %w", err))
+	}
+}
+
+func (c *conn) text(data []byte) error {
+	if bytes.HasPrefix(data, []byte{packetBinaryEvent}) || bytes.HasPrefix(data, []byte{packetBinaryAck}) {
+		c.awaiting = new(packet)
+		if err := c.awaiting.decode(bytes.Clone(data), &c.srv.names); err != nil {
+			return err
+		}
+		return c.dispatchIfComplete()
+	}
+
+	p := packets.Get().(*packet)
+	defer func() {
+		p.reset()
+		packets.Put(p)
+	}()
+	if err := p.decode(data, &c.srv.names); err != nil {
+		return err
+	}
+	return c.dispatch(p)
+}
+
+func (c *conn) attach(data []byte) error {
+	p := c.awaiting
+	if p == nil {
+		return errStrayBinary
+	}
+	size := len(data)
+	for _, earlier := range p.event.Attachments {
+		size += len(earlier)
+	}
+	if size > c.srv.maxPayload {
+		return errLargeAttachments
+	}
+	p.event.Attachments = append(p.event.Attachments, append([]byte{}, data...))
+	return c.dispatchIfComplete()
+}
+
+func (c *conn) dispatchIfComplete() error {
+	p := c.awaiting
+	if len(p.event.Attachments) < p.attachments {
+		return nil
+	}
+	c.awaiting = nil
+	return c.dispatch(p)
+}
+
+func (c *conn) dispatch(p *packet) error {
+	i := slices.IndexFunc(c.sockets, func(s *Socket) bool { return s.namespace.name == string(p.namespace) })
+	switch p.kind {
+	case packetEvent, packetBinaryEvent:
+		if i < 0 {
+			return errNotConnected
+		}
+		c.sockets[i].handler.Event(&p.event)
+	case packetConnect:
+		if i < 0 {
+			c.connect(string(p.namespace), bytes.Clone(p.auth))
+		} else if !c.session.Legacy() { // some old clients ask for the main namespace anyway
+			return errConnectedTwice
+		}
+	case packetDisconnect:
+		if i >= 0 {
+			s := c.sockets[i]
+			c.sockets = slices.Delete(c.sockets, i, i+1)
+			c.watchEmpty()
+			s.closed(ClientDisconnect)
+		}
+	case packetAck, packetBinaryAck: // the server never asks for one
+	}
+	return nil
+}
+
+func (c *conn) connect(name string, auth []byte) {
+	ns := c.srv.namespaces[name]
+	if ns == nil {
+		c.refuse(name, "Invalid namespace")
+		return
+	}
+	s := &Socket{session: c.session, namespace: ns}
+	h := &Handshake{Auth: auth, Addr: c.session.Addr(), Legacy: c.session.Legacy()}
+	if c.request != nil {
+		h.Header, h.Query = c.request.header, c.request.query
+	}
+	handler, err := ns.accept(s, h)
+	if err != nil {
+		c.refuse(name, err.Error())
+		return
+	}
+	if name == mainNamespace {
+		c.request = nil
+	}
+	s.handler = handler
+	c.sockets = append(c.sockets, s)
+	c.watchEmpty()
+
+	var reply any
+	if !h.Legacy {
+		// Pages show and share a socket's id, so it is not the session's secret one.
+		reply = struct {
+			SID string `json:"sid"`
+			PID string `json:"pid,omitempty"`
+		}{rand.Text(), h.PID}
+	}
+	send(c.session, parser.Header{Type: parser.Connect, Namespace: name}, reply, nil)
+	s.open.Store(true)
+	handler.Opened()
+}
+
+func (c *conn) refuse(name, message string) {
+	var reply any = map[string]string{"message": message}
+	if c.session.Legacy() {
+		reply = message
+	}
+	send(c.session, parser.Header{Type: parser.Error, Namespace: name}, reply, nil)
+}
+
+func (c *conn) Closed(why engineio.Reason) {
+	c.stopTimeout()
+	reason := TransportClosed
+	if why == engineio.ServerShutdown {
+		reason = ServerShutdown
+	}
+	for _, s := range c.sockets {
+		defer s.closed(reason) // deferred so that one's panic skips no other
+	}
+	c.sockets, c.request, c.awaiting = nil, nil, nil
+}

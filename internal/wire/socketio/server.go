@@ -1,0 +1,160 @@
+// Package socketio serves Socket.IO 5 (clients 3.x and 4.x) and, over
+// Engine.IO 3, Socket.IO 4 (clients 2.x): namespaces, events, acknowledgements
+// and binary attachments.
+//
+// What clients send is parsed here, strictly and within limits; what they are
+// sent is written by go-socket.io's encoder. The package must not know of rooms
+// or games.
+package socketio
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"time"
+
+	"github.com/parlor/parlor/internal/wire/engineio"
+)
+
+// Limits on what a client sends. Going over one closes its connection.
+const (
+	// MaxDepth is how deep arrays and objects may nest in one argument.
+	MaxDepth = 32
+	// MaxArgs is the most arguments that an event may have.
+	MaxArgs = 64
+	// MaxAttachments is the most binary attachments that an event may have.
+	// Together they must also fit the engine's MaxPayload.
+	MaxAttachments = 10
+	// DefaultConnectTimeout is how long a client may stay in no namespace.
+	DefaultConnectTimeout = 45 * time.Second
+)
+
+// clientScripts is where the official browser bundles are published.
+const clientScripts = "https://cdn.socket.io/4.8.1/"
+
+const mainNamespace = "/"
+
+// Options configure a Server. The zero value is ready to use.
+type Options struct {
+	Engine engineio.Options
+	// ConnectTimeout is how long a client may stay in no namespace.
+	ConnectTimeout time.Duration
+}
+
+// An AcceptFunc admits a socket to a namespace and returns its Handler. It may
+// block. An error reaches the client as connect_error, with its text. What is
+// emitted before Handler.Opened is discarded.
+type AcceptFunc func(s *Socket, h *Handshake) (Handler, error)
+
+// A Handshake is what a client presents on connecting to a namespace.
+type Handshake struct {
+	// Auth is the CONNECT packet's payload: a JSON object, or nil.
+	Auth json.RawMessage
+	// Header and Query are those of the connection's first request. To keep
+	// idle connections small, they are nil once the main namespace has been
+	// connected.
+	Header http.Header
+	Query  url.Values
+	Addr   netip.Addr
+	// Legacy is true for a 2.x client, which has neither Auth nor PID.
+	Legacy bool
+	// PID, if the AcceptFunc sets it, is sent as the pid of the CONNECT reply.
+	PID string
+}
+
+// A Handler receives what happens on one socket. Calls for one connection are
+// made in order and never at once, and they may block. A panic is logged and
+// closes only that connection.
+type Handler interface {
+	// Opened is called after the CONNECT reply and before any event.
+	Opened()
+	// Event is given an event that is valid only during the call. What is sent
+	// to the connection meanwhile leaves in one write afterwards.
+	Event(e *Event)
+	// Closed is called last and once.
+	Closed(reason Reason)
+}
+
+// A Reason says why a socket closed.
+type Reason uint8
+
+// The reasons for which a socket closes.
+const (
+	// TransportClosed covers a lost network, a timeout, bad input and
+	// Socket.Close. The client is likely to come back.
+	TransportClosed Reason = iota
+	// ClientDisconnect means that the client sent a DISCONNECT packet.
+	ClientDisconnect
+	// ServerShutdown means that Server.Shutdown was called.
+	ServerShutdown
+)
+
+// An Event is a client's message.
+type Event struct {
+	// Name, unlike the rest, may be kept.
+	Name string
+	// Args are valid JSON and valid UTF-8, with no space around them.
+	Args []json.RawMessage
+	// Attachments are the binary data that placeholders in Args stand for.
+	// The placeholders' numbers are not checked.
+	Attachments [][]byte
+	// ID is what to pass to Socket.Ack, if WantsAck.
+	ID       uint64
+	WantsAck bool
+}
+
+// A Server is an http.Handler for everything under /socket.io, which should be
+// routed to it both with and without the trailing slash.
+type Server struct {
+	engine         *engineio.Server
+	connectTimeout time.Duration
+	maxPayload     int
+	namespaces     map[string]*namespace
+	names          names
+}
+
+type namespace struct {
+	name   string
+	accept AcceptFunc
+}
+
+// NewServer returns a Server with no namespaces.
+func NewServer(opts Options) *Server {
+	srv := &Server{
+		connectTimeout: cmp.Or(opts.ConnectTimeout, DefaultConnectTimeout),
+		maxPayload:     cmp.Or(opts.Engine.MaxPayload, engineio.DefaultMaxPayload),
+		namespaces:     map[string]*namespace{},
+	}
+	srv.engine = engineio.NewServer(opts.Engine, srv.open)
+	return srv
+}
+
+// Handle adds a namespace, such as "/". Call it before serving.
+func (srv *Server) Handle(name string, accept AcceptFunc) {
+	name = cmp.Or(name, mainNamespace)
+	srv.namespaces[name] = &namespace{name, accept}
+}
+
+// ServeHTTP answers Engine.IO requests, and redirects those for the client
+// library to the official CDN.
+func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch file := path.Base(r.URL.Path); file {
+	case "socket.io.js", "socket.io.min.js", "socket.io.esm.min.js":
+		http.Redirect(w, r, clientScripts+file, http.StatusFound)
+	default:
+		srv.engine.ServeHTTP(w, r)
+	}
+}
+
+// Connections returns how many clients are connected, on any transport.
+func (srv *Server) Connections() int { return srv.engine.Sessions() }
+
+// Shutdown refuses new connections and events, lets running handlers finish,
+// sends what is queued and closes every transport. It sends no DISCONNECT
+// packet, so clients reconnect by themselves. If ctx ends first, it cuts the
+// rest off and returns ctx's error.
+func (srv *Server) Shutdown(ctx context.Context) error { return srv.engine.Shutdown(ctx) }

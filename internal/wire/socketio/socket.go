@@ -1,0 +1,82 @@
+package socketio
+
+import (
+	"strconv"
+	"sync/atomic"
+
+	"github.com/googollee/go-socket.io/parser"
+
+	"github.com/parlor/parlor/internal/wire/engineio"
+)
+
+// A Socket is one client in one namespace. Its methods never block and never
+// call the Handler, so any goroutine may use them while holding its own locks.
+// Once the socket has closed, sending does nothing.
+type Socket struct {
+	session   *engineio.Session
+	namespace *namespace
+	handler   Handler
+	open      atomic.Bool
+}
+
+// Emit sends an event. Arguments are written as encoding/json writes them,
+// except that one of type []byte becomes a binary attachment. An argument that
+// cannot be written is logged and closes the connection.
+func (s *Socket) Emit(event string, args ...any) {
+	s.encode(parser.Header{Type: parser.Event}, append([]any{event}, args...))
+}
+
+// Ack answers the event with that id. Arguments are treated as by Emit.
+func (s *Socket) Ack(id uint64, args ...any) {
+	s.encode(parser.Header{Type: parser.Ack, ID: id, NeedAck: true}, append([]any{}, args...))
+}
+
+// EmitJSON sends a ready `["event",args…]`, which must be valid JSON and valid
+// UTF-8. It copies array and does not allocate.
+func (s *Socket) EmitJSON(array []byte) {
+	if s.open.Load() {
+		var head [32]byte
+		s.session.Send(s.appendHead(head[:0], packetEvent), array)
+	}
+}
+
+// AckJSON is EmitJSON for the ready `[args…]` of an answer.
+func (s *Socket) AckJSON(id uint64, array []byte) {
+	if s.open.Load() {
+		var head [32]byte
+		s.session.Send(strconv.AppendUint(s.appendHead(head[:0], packetAck), id, 10), array)
+	}
+}
+
+// Close closes the whole connection after sending what is queued. The client
+// is sent no DISCONNECT packet, so it reconnects by itself.
+func (s *Socket) Close() { s.session.Close() }
+
+func (s *Socket) appendHead(dst []byte, kind byte) []byte {
+	dst = append(dst, kind)
+	if name := s.namespace.name; name != mainNamespace {
+		dst = append(append(dst, name...), ',')
+	}
+	return dst
+}
+
+// encode sends array, which it may change.
+func (s *Socket) encode(header parser.Header, array []any) {
+	if !s.open.Load() {
+		return
+	}
+	var buffers []*parser.Buffer
+	for i, arg := range array {
+		if data, ok := arg.([]byte); ok {
+			buffer := &parser.Buffer{Data: data}
+			array[i], buffers = buffer, append(buffers, buffer)
+		}
+	}
+	header.Namespace = s.namespace.name
+	send(s.session, header, array, buffers)
+}
+
+func (s *Socket) closed(reason Reason) {
+	s.open.Store(false)
+	s.handler.Closed(reason)
+}
