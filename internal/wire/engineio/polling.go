@@ -163,8 +163,10 @@ func (s *Session) await() <-chan []packet {
 func (s *Session) lost() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.endLocked(ending{})
-	s.cutPolling()
+	if s.polling != nil {
+		s.endLocked(ending{})
+		s.cutPolling()
+	}
 }
 
 // post handles the packets of a POST before answering it, so a client can
