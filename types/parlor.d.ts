@@ -1,0 +1,333 @@
+// Types for Parlor's events, its games' moves and views, and a game's page module.
+// The file stands alone: copy it into your project.
+//
+//   const socket: Socket<ServerToClientEvents, ClientToServerEvents> = io(url, { auth: { token } });
+
+// Games
+
+/** The games by name. Add your own by declaration merging, and `room.game` narrows to them too. */
+export interface Games {
+  tictactoe: { options: TicTacToeOptions; move: TicTacToeMove; view: TicTacToeView };
+  marbles: { options: MarblesOptions; move: MarblesMove; view: MarblesView };
+  wordgrid: { options: WordGridOptions; move: WordGridMove; view: WordGridView };
+}
+
+export type GameName = keyof Games;
+
+export interface TicTacToeOptions {
+  size: number;
+  winLength: number;
+  /** 0 for no clock. */
+  turnSeconds: number;
+}
+
+/** Cells are counted row by row from 0. */
+export type TicTacToeMove = { cell: number };
+
+export interface TicTacToeView {
+  size: number;
+  winLength: number;
+  board: ("X" | "O" | null)[];
+  /** By seat. */
+  marks: ("X" | "O")[];
+  /** The winning cells. */
+  line: number[] | null;
+  /** The cell played last. */
+  last: number | null;
+}
+
+export interface MarblesOptions {
+  marbles: number;
+  /** 0 for no clock. */
+  turnSeconds: number;
+}
+
+export type MarblesMove = { hide: number } | { bet: number } | { guess: "odd" | "even" };
+
+export interface MarblesView {
+  /** By seat. */
+  stakes: number[];
+  phase: "hide" | "bet" | "guess";
+  hider: number;
+  /** Shown only to the hider. */
+  hidden: number | null;
+  /** Shown only to the guesser. */
+  bet: number | null;
+  lastRound: MarblesRound | null;
+}
+
+export interface MarblesRound {
+  hider: number;
+  hidden: number;
+  bet: number;
+  guess: "odd" | "even";
+  correct: boolean;
+}
+
+export interface WordGridOptions {
+  players: number;
+  roundSeconds: number;
+  preRoundSeconds: number;
+  postRoundSeconds: number;
+  target: number;
+}
+
+export type WordGridMove = { word: string } | { done: true };
+
+export interface WordGridView {
+  phase: "preround" | "inround" | "postround" | "gameover";
+  round: number;
+  /** 25 faces in lower case, row by row; null before the round begins. */
+  board: string[] | null;
+  /** Your own words. */
+  words: string[];
+  /** By seat: how many words each has entered. */
+  counts: number[];
+  /** By seat. */
+  scores: number[];
+  /** By seat: who is ready for the next phase. */
+  done: boolean[];
+  /** By seat: who is out of the match. An empty seat counts too. */
+  left: boolean[];
+  /** By seat, once the round has ended. */
+  results: WordResult[][] | null;
+  /** The best words that nobody found, once the round has ended. */
+  missed: string[] | null;
+}
+
+export interface WordResult {
+  word: string;
+  points: number;
+  status: "scored" | "duplicate" | "invalid";
+}
+
+export interface GameInfo {
+  name: string;
+  title: string;
+  description: string;
+  minPlayers: number;
+  maxPlayers: number;
+  options: Schema;
+  bots: boolean;
+  /** The game's page module, relative to the server's root. */
+  ui: string | null;
+}
+
+/** A JSON Schema. */
+export interface Schema {
+  type?: string | string[];
+  title?: string;
+  description?: string;
+  default?: unknown;
+  enum?: unknown[];
+  minimum?: number;
+  maximum?: number;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  [keyword: string]: unknown;
+}
+
+// Rooms
+
+/** The listed values, or one that a later server adds. */
+type Open<Known extends string> = Known | (string & {});
+
+export type Level = "easy" | "medium" | "hard";
+
+export interface Player {
+  seat: number;
+  name: string;
+  connected: boolean;
+  bot: boolean;
+  /** Bots only. */
+  level?: Level;
+  wins: number;
+  /** Has voted for a new match. */
+  rematch: boolean;
+}
+
+export interface Outcome {
+  winners: number[];
+  reason: Open<"win" | "draw" | "forfeit" | "timeout" | "aborted">;
+}
+
+/** A room of any game, as one member sees it. */
+export interface Room<View = unknown, Options = unknown, Name extends string = string> {
+  roomId: string;
+  game: Name;
+  options: Options;
+  /** Rises with every stored change, but not when only presence changes. */
+  version: number;
+  match: number;
+  status: "waiting" | "playing" | "finished";
+  /** Yours; null for a spectator. */
+  seat: number | null;
+  host: number;
+  players: Player[];
+  minPlayers: number;
+  maxPlayers: number;
+  public: boolean;
+  /** Has a password. */
+  locked: boolean;
+  spectators: number;
+  /** The seats that may move now. */
+  active: number[];
+  /** Unix milliseconds on the server's clock, which read `now` when this was sent. */
+  deadline: number | null;
+  now: number;
+  outcome: Outcome | null;
+  /** Null while waiting. */
+  view: View | null;
+  /** Your legal moves, in games that offer them. */
+  moves?: unknown[];
+}
+
+/** A room of a known game. Testing `game` narrows `view` and `options`. */
+export type RoomState<Name extends GameName = GameName> = {
+  [N in Name]: Room<Games[N]["view"], Games[N]["options"], N>;
+}[Name];
+
+export interface RoomClosed {
+  roomId: string;
+  reason: Open<"left" | "kicked" | "empty" | "expired" | "closed">;
+}
+
+export interface ListedRoom {
+  roomId: string;
+  game: string;
+  players: Player[];
+  maxPlayers: number;
+  locked: boolean;
+}
+
+export interface LobbyState {
+  waiting: ListedRoom[];
+  playing: ListedRoom[];
+  online: { name: string }[];
+  /** The lists are capped; these are the full counts. */
+  totals: { waiting: number; playing: number; online: number };
+}
+
+export interface ChatMessage {
+  /** Unique: a line may be sent again as history. */
+  id: string;
+  /** Null in the lobby. */
+  roomId: string | null;
+  /** Null in the lobby and for a spectator. */
+  seat: number | null;
+  name: string;
+  text: string;
+  /** Unix milliseconds. */
+  at: number;
+  /** Said before you arrived. */
+  history?: boolean;
+}
+
+export interface ReplayStep {
+  /** Null, like move, for the set-up and for a timeout. */
+  seat: number | null;
+  move: Games[GameName]["move"] | null;
+  /** What a spectator saw afterwards. */
+  view: Games[GameName]["view"];
+}
+
+// Events
+
+export type ErrorCode = Open<
+  | "bad_request"
+  | "unknown_game"
+  | "room_exists"
+  | "room_not_found"
+  | "room_full"
+  | "wrong_password"
+  | "not_in_room"
+  | "not_host"
+  | "not_playing"
+  | "not_your_turn"
+  | "illegal_move"
+  | "wrong_state"
+  | "rate_limited"
+  | "game_failed"
+  | "unavailable"
+>;
+
+export interface Refusal {
+  code: ErrorCode;
+  message: string;
+}
+
+export type Reply<Fields = {}> = ({ ok: true } & Fields) | { ok: false; error: Refusal };
+
+export interface Seated {
+  roomId: string;
+  seat: number | null;
+  /** Your secret. Connect with it to take the seat back. */
+  token: string;
+  room: RoomState;
+}
+
+/** A game, with any of its options. */
+export type GameChoice = { [N in GameName]: { game: N; options?: Partial<Games[N]["options"]> } }[GameName];
+
+type InRoom = { roomId: string };
+
+/** Each request's fields, and those of its reply. */
+export interface Requests {
+  "create-room": [GameChoice & { roomId?: string; name?: string; public?: boolean; password?: string }, Seated];
+  "join-room": [InRoom & { name?: string; password?: string; spectate?: boolean }, Seated];
+  "quick-match": [GameChoice & { name?: string }, Seated];
+  "player-turn": [InRoom & { move: Games[GameName]["move"]; moveId?: string; match?: number }, { version: number }];
+  "reset-board": [InRoom, {}];
+  "leave-room": [InRoom, {}];
+  "start-game": [InRoom, {}];
+  "add-bot": [InRoom & { level?: Level }, {}];
+  "kick-player": [InRoom & { seat: number }, {}];
+  "list-games": [{}, { games: GameInfo[] }];
+  "list-rooms": [{ game?: string; cursor?: string }, { waiting: ListedRoom[]; playing: ListedRoom[]; cursor: string | null }];
+  "watch-lobby": [{ name?: string }, {}];
+  "unwatch-lobby": [{}, {}];
+  chat: [{ roomId?: string; text: string }, {}];
+  "get-replay": [InRoom & { match?: number; from?: number }, { match: number; steps: ReplayStep[]; next: number | null }];
+}
+
+/** What the server sends unasked. */
+export interface Pushes {
+  "room-state": RoomState;
+  "room-closed": RoomClosed;
+  "lobby-state": LobbyState;
+  "chat-message": ChatMessage;
+}
+
+/** `token` is for 2.x clients, which have no `auth`. */
+export type ClientToServerEvents = {
+  [E in keyof Requests]: (request: Requests[E][0] & { token?: string }, acknowledge: (reply: Reply<Requests[E][1]>) => void) => void;
+};
+
+/** `error-EVENT` answers a refused request that had no callback. */
+export type ServerToClientEvents = { [E in keyof Pushes]: (data: Pushes[E]) => void } & {
+  [E in keyof Requests as `error-${E}`]: (message: string, code: ErrorCode) => void;
+};
+
+// A game's page module
+
+/** The default export of a ui.js. It is called for each match and each replay, with an empty element. */
+export type Mount<View = any, Options = any> = (root: HTMLElement, host: Host) => Board<View, Options>;
+
+export interface Board<View = any, Options = any> {
+  /** Draws the room. In a replay, `view` is that step's, `seat` is null and `active` is empty. */
+  update(room: Match<View, Options>): void;
+  destroy?(): void;
+}
+
+/** A room whose match has begun. */
+export type Match<View = unknown, Options = unknown> = Room<View, Options> & { view: View };
+
+export interface Host {
+  /** Resolves to whether the move was accepted. The page shows a refusal itself. */
+  move(move: unknown): Promise<boolean>;
+  /** Tells screen readers. */
+  announce(text: string): void;
+  /** Adds a style sheet, as the page allows no inline styles. */
+  css(text: string): void;
+  name(seat: number): string;
+}

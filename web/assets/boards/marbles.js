@@ -1,0 +1,126 @@
+// Marbles: two heaps, a closed hand, and the moment it opens.
+
+/** @import { MarblesRound, MarblesView, Match, Mount } from "../../../types/parlor" */
+import { button, form, h, offerFocus, redraw } from "../dom.js";
+import { count } from "../words.js";
+
+/** How long the hand shakes, and then how long it lies open before the marbles change heaps. */
+const SHAKE_MS = 1100;
+const OPEN_MS = 900;
+
+/** @type {Mount<MarblesView>} */
+export default function mount(root, host) {
+  const heaps = h("div", { class: "marbles-heaps" });
+  const hand = h("div", { class: "marbles-hand" });
+  const story = h("p", { class: "marbles-story" });
+  const controls = h("div", { class: "marbles-controls" });
+  root.append(h("div", { class: "marbles-mat felt" }, heaps, hand, story), controls);
+
+  /** @type {Match<MarblesView>} */
+  let room;
+  /** Set while a round is being revealed. */
+  let timer = 0;
+  let asked = "";
+  let sending = false;
+
+  /** @type {(n: number, seat: number) => HTMLElement[]} */
+  const marbles = (n, seat) => Array.from({ length: n }, () => h("i", { class: "marble", "--seat": `var(--glass-${seat})` }));
+
+  /** @param {unknown} move */
+  async function send(move) {
+    if (sending) return;
+    sending = true;
+    await host.move(move);
+    sending = false;
+  }
+
+  /** @type {(state: string, contents: HTMLElement[] | string, text: string) => void} */
+  function showHand(state, contents, text) {
+    hand.dataset.state = state;
+    redraw(hand, contents);
+    if (story.textContent !== text) host.announce(text);
+    redraw(story, text);
+  }
+
+  /** @param {MarblesRound} round */
+  function result({ hider, hidden, bet, guess, correct }) {
+    return `${host.name(hider)} hid ${hidden}. ${host.name(1 - hider)} bet ${bet} on ${guess}, and was ${correct ? "right" : "wrong"}.`;
+  }
+
+  /** @param {MarblesRound} round */
+  function reveal(round) {
+    root.classList.add("suspense");
+    controls.replaceChildren();
+    asked = "";
+    showHand("shaking", "?", `${host.name(1 - round.hider)} bets ${round.bet} and calls ${round.guess}…`);
+    timer = setTimeout(() => {
+      showHand("open", marbles(round.hidden, round.hider), result(round));
+      timer = setTimeout(() => {
+        timer = 0;
+        root.classList.remove("suspense");
+        draw();
+      }, OPEN_MS);
+    }, SHAKE_MS);
+  }
+
+  function draw() {
+    const { stakes, phase, hider, hidden, bet, lastRound } = room.view;
+    redraw(
+      heaps,
+      stakes.map((stake, seat) =>
+        h("div", { class: "marbles-heap" }, h("p", {}, h("b", {}, stake), " ", h("bdi", {}, host.name(seat))), h("div", { class: stake > 24 && "many" }, marbles(stake, seat))),
+      ),
+    );
+    if (lastRound && (phase === "hide" || room.outcome)) showHand("open", marbles(lastRound.hidden, lastRound.hider), result(lastRound));
+    else if (room.outcome) showHand("open", [], "No round was finished.");
+    else if (phase === "hide") showHand("open", [], `${room.seat === hider ? "You hide" : `${host.name(hider)} hides`} first.`);
+    else if (hidden !== null) showHand("open", marbles(hidden, hider), `You hid ${hidden}. ${host.name(1 - hider)} is ${phase === "bet" ? "betting" : "guessing"}.`);
+    else showHand("closed", "?", `${host.name(hider)} has hidden some marbles.${bet === null ? "" : ` You bet ${bet}.`}`);
+
+    const question = room.seat !== null && room.active.includes(room.seat) ? `${phase} ${stakes[room.seat]}` : "";
+    if (question === asked) return;
+    asked = question;
+    controls.replaceChildren();
+    if (!question) return;
+    controls.append(phase === "guess" ? callPicker() : amountPicker(phase, stakes[room.seat ?? 0]));
+    offerFocus(controls.querySelector(phase === "guess" ? "button" : "input"));
+  }
+
+  /** @type {(action: "hide" | "bet", most: number) => HTMLElement} */
+  function amountPicker(action, most) {
+    const slider = h("input", { id: "marbles-amount", type: "range", min: 1, max: most, value: 1, oninput: label });
+    const confirm = h("button", { class: "primary" });
+    function label() {
+      confirm.textContent = `${action === "hide" ? "Hide" : "Bet"} ${count(slider.valueAsNumber, "marble")}`;
+    }
+    const nudge = (/** @type {number} */ by) => () => {
+      slider.valueAsNumber += by;
+      label();
+    };
+    label();
+    return form(
+      {},
+      () => send({ [action]: slider.valueAsNumber }),
+      h("label", { for: slider.id }, `How many will you ${action}?`),
+      h("div", { class: "marbles-amount" }, button("−", nudge(-1), { "aria-label": "Fewer" }), slider, button("+", nudge(1), { "aria-label": "More" })),
+      confirm,
+    );
+  }
+
+  function callPicker() {
+    const call = (/** @type {string} */ label) => button(label, () => send({ guess: label.toLowerCase() }), { class: "primary" });
+    return h("div", { role: "group", "aria-labelledby": "marbles-call" }, h("p", { id: "marbles-call" }, "Is the hidden number odd or even?"), h("div", { class: "marbles-call" }, call("Odd"), call("Even")));
+  }
+
+  return {
+    update(next) {
+      // Every round moves at least one marble. A replay has nobody active, and no suspense.
+      const settled = room?.active.length > 0 && room.view.stakes[0] !== next.view.stakes[0];
+      room = next;
+      if (timer) return;
+      if (settled && next.view.lastRound && !matchMedia("(prefers-reduced-motion: reduce)").matches) reveal(next.view.lastRound);
+      else draw();
+    },
+    destroy: () => clearTimeout(timer),
+  };
+}

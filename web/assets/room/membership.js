@@ -1,0 +1,72 @@
+// One player's or spectator's place in a room: keeps it through reconnections, and keeps the newest state.
+
+/** @import { Refusal, Reply, Room } from "../../../types/parlor" */
+/** @import { Connection } from "../net/connection.js" */
+import { randomId } from "../memory.js";
+
+/** The pauses before trying again something that the server could not store. */
+const RETRY_MS = [300, 1000, 3000, 6000];
+
+/** @typedef {{roomId: string, name?: string, password?: string, spectate?: boolean}} Entry */
+
+export class Membership {
+  /** @type {Room | undefined} */
+  room;
+  /** The server's clock less ours. */
+  skew = 0;
+  /** The newest version heard on this link. A room made anew while we were away counts from 1 again. */
+  #version = -1;
+
+  /**
+   * @param {Connection} connection
+   * @param {Entry} entry
+   * @param {AbortSignal} signal
+   * @param {{changed(): void, ended(why: Refusal): void}} listener
+   */
+  constructor(connection, entry, signal, listener) {
+    this.connection = connection;
+
+    /** @param {Room} room */
+    const take = (room) => {
+      this.room = room;
+      this.#version = room.version;
+      this.skew = room.now - Date.now();
+      listener.changed();
+    };
+    // A connection is only ever in one room, so pushes need no sorting by id.
+    connection.on("room-state", signal, (room) => room.version >= this.#version && take(room));
+    connection.on("room-closed", signal, ({ reason }) => listener.ended({ code: reason, message: "This room has closed." }));
+    connection.on("offline", signal, () => (this.#version = -1));
+    // The token alone would bring a seat back, but not a spectator's place, nor word that the room has gone.
+    connection.whenOnline(signal, async () => {
+      const reply = await persist(() => connection.ask("join-room", entry));
+      if (signal.aborted) return;
+      if (!reply.ok) listener.ended(reply.error);
+      else if (reply.room.version > this.#version) take(reply.room);
+    });
+  }
+
+  /**
+   * Plays a move. However often it has to be sent, it counts once, and only in this match.
+   *
+   * @param {any} move
+   */
+  move(move) {
+    const { roomId, match } = /** @type {Room} */ (this.room);
+    const turn = { roomId, match, move, moveId: randomId() };
+    return persist(() => this.connection.ask("player-turn", turn));
+  }
+}
+
+/**
+ * @template Fields
+ * @param {() => Promise<Reply<Fields>>} ask
+ */
+async function persist(ask) {
+  for (const pause of RETRY_MS) {
+    const reply = await ask();
+    if (reply.ok || reply.error.code !== "unavailable") return reply;
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+  return ask();
+}

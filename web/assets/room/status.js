@@ -1,0 +1,69 @@
+// Whose turn it is or how the match ended, on the page and in the tab's title, and the clock.
+
+/** @import { Outcome, Room } from "../../../types/parlor" */
+import { h, redraw } from "../dom.js";
+import { announce } from "../notices.js";
+import { listOf } from "../words.js";
+
+const HURRY_SECONDS = 10;
+
+/** @typedef {{name(seat: number): string, you: number | null, skew: number, title: string}} Viewer */
+
+/** @param {AbortSignal} signal */
+export function statusLine(signal) {
+  const headline = h("h2");
+  const clock = h("span", { class: "clock", role: "timer", "aria-label": "Time left", hidden: true });
+  const element = h("div", { class: "status" }, headline, clock);
+  /** On our own clock. @type {number | null} */
+  let deadline = null;
+
+  function tick() {
+    clock.hidden = deadline === null;
+    if (deadline === null) return;
+    const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+    const hurry = seconds <= HURRY_SECONDS;
+    if (seconds === HURRY_SECONDS && !clock.classList.contains("hurry")) announce(`${seconds} seconds left.`);
+    clock.classList.toggle("hurry", hurry);
+    redraw(clock, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+  }
+  const timer = setInterval(tick, 200);
+  signal.addEventListener("abort", () => clearInterval(timer));
+
+  return {
+    element,
+    /** @type {(room: Room, viewer: Viewer) => void} */
+    update(room, viewer) {
+      const text = describe(room, viewer);
+      // Deferred, so that a board's account of the move is heard first.
+      if (text !== headline.textContent) queueMicrotask(() => announce(text));
+      redraw(headline, text);
+      const { you } = viewer;
+      element.classList.toggle("yours", you !== null && (room.outcome?.winners ?? room.active).includes(you));
+      document.title = `${text} · ${viewer.title} · Parlor`;
+      deadline = room.deadline === null ? null : room.deadline - viewer.skew;
+      tick();
+    },
+  };
+}
+
+/** @type {(room: Room, viewer: Viewer) => string} */
+function describe({ status, outcome, active }, viewer) {
+  if (status === "waiting") return "Waiting for players";
+  if (outcome) return verdict(outcome, viewer);
+  const { name, you } = viewer;
+  if (you !== null && active.includes(you)) return active.length > 1 ? "Everyone plays" : "Your turn";
+  if (active.length === 1) return `${name(active[0])}'s turn`;
+  return active.length === 0 ? "One moment…" : `Waiting for ${listOf(active.map(name))}`;
+}
+
+/** @type {Record<string, string>} */
+const causes = { forfeit: " by forfeit", timeout: " on time" };
+
+/** @type {(outcome: Outcome, viewer: Viewer) => string} */
+function verdict({ winners, reason }, { name, you }) {
+  if (reason === "aborted") return "The match was called off";
+  if (winners.length === 0) return "It's a draw";
+  const how = causes[reason] ?? "";
+  if (you !== null && winners.includes(you)) return winners.length > 1 ? `You share the win${how}!` : `You win${how}!`;
+  return `${listOf(winners.map(name))} ${winners.length > 1 ? "win" : "wins"}${how}`;
+}

@@ -1,0 +1,162 @@
+// The inside of a room: the players, the board or the wait for it, and what can be done next.
+
+/** @import { GameInfo, Match, Room } from "../../../types/parlor" */
+/** @import { Membership } from "./membership.js" */
+import { chatPanel } from "../chat.js";
+import { button, h, offerFocus, redraw } from "../dom.js";
+import { accepted, announce, confirmed } from "../notices.js";
+import { count, listOf } from "../words.js";
+import { playerList } from "./players.js";
+import { replayControls } from "./replay.js";
+import { createStage } from "./stage.js";
+import { statusLine } from "./status.js";
+import { waitingPanel } from "./waiting.js";
+
+/**
+ * @param {Membership[]} members two in pass-and-play, otherwise one
+ * @param {AbortSignal} signal
+ * @param {{sit(): void, leave(): void}} door
+ */
+export function createTable(members, signal, door) {
+  const [{ connection }] = members;
+  const shared = members.length > 1;
+  /** @type {Room} */
+  let room;
+  /** @type {GameInfo[] | undefined} */
+  let games;
+  /** @type {ReturnType<typeof replayControls> | undefined} */
+  let replay;
+  /** Kept, because a board may still speak of someone who has left. */
+  const names = new Map();
+  /** @type {(seat: number) => string} */
+  const name = (seat) => names.get(seat) ?? `Player ${seat + 1}`;
+
+  /** In pass-and-play the screen belongs to whoever is to move. */
+  function mover() {
+    const newest = Math.max(...members.map((member) => member.room?.version ?? -1));
+    const current = members.filter((member) => member.room?.version === newest);
+    return current.find(({ room }) => room?.seat != null && room.active.includes(room.seat)) ?? current[0];
+  }
+
+  /** @param {unknown} move */
+  async function move(move) {
+    const member = members.find((member) => room.active.includes(member.room?.seat ?? -1)) ?? members[0];
+    return accepted(await member.move(move));
+  }
+
+  const heading = h("h1", { tabindex: -1 });
+  const facts = h("p", { class: "quiet" });
+  const exit = h("div");
+  const players = h("ul", { class: "players", "aria-label": "Players" });
+  const status = statusLine(signal);
+  const waiting = waitingPanel(connection);
+  const stage = createStage({ move, name }, signal);
+  const actions = h("div", { class: "actions next" });
+  const replaySlot = h("div");
+  const chat = chatPanel("Chat", async (text) => accepted(await connection.ask("chat", { roomId: room.roomId, text })));
+  const element = h(
+    "div",
+    { class: shared ? "room shared" : "room" },
+    h("div", { class: "room-head" }, h("div", {}, heading, facts), exit),
+    players,
+    h("div", { class: "card table" }, status.element, actions, replaySlot, waiting.element, stage.element),
+    !shared && chat.element,
+  );
+
+  connection.on("chat-message", signal, (message) => message.roomId !== null && chat.add(message));
+  connection.whenOnline(signal, listGames);
+
+  async function listGames() {
+    const reply = await connection.ask("list-games", {});
+    games = reply.ok ? reply.games : (games ?? []);
+    if (room && !signal.aborted) draw();
+  }
+
+  function draw() {
+    const member = mover();
+    const before = room;
+    room = /** @type {Room} */ (member.room);
+    for (const player of room.players) names.set(player.seat, player.name);
+    if (before) announceArrivals(before, room);
+    if (before && before.match !== room.match) {
+      // A script game may have a new page module by now.
+      games = undefined;
+      listGames();
+    }
+    if (room.status !== "finished") replay = undefined;
+
+    const info = games?.find((game) => game.name === room.game);
+    if (games) redraw(heading, info?.title ?? room.game);
+    else if (!before) redraw(heading, "Room");
+    redraw(facts, [`Room ${room.roomId}`, room.match > 1 && `match ${room.match}`, room.spectators > 0 && `${room.spectators} watching`].filter(Boolean).join(" · "));
+    redraw(exit, button(room.seat === null ? "Stop watching" : "Leave", leave));
+    redraw(players, playerList(room, shared ? null : room.seat, kick));
+    status.update(room, { name, you: shared ? null : room.seat, skew: member.skew, title: heading.textContent ?? "" });
+    waiting.update(room, info);
+    redraw(actions, nextSteps());
+    if (!replay) replaySlot.replaceChildren();
+    if (games) stage.show(replay?.frame(room) ?? (room.view === null ? null : /** @type {Match} */ (room)), info, Boolean(replay));
+    if (before?.status !== room.status) offerFocus(heading);
+  }
+
+  function nextSteps() {
+    const me = room.players.find((player) => player.seat === room.seat);
+    const asking = room.players.filter((player) => player.rematch && !player.bot && player !== me).map((player) => player.name);
+    const finished = room.status === "finished";
+    const enough = room.players.length >= room.minPlayers;
+    const offer = me && enough && (finished || asking.length > 0);
+    return [
+      offer && asking.length > 0 && !shared && h("p", {}, `${listOf(asking)} would like ${finished ? "a rematch" : "to start again"}.`),
+      offer && button(me.rematch ? "Waiting for the others…" : finished ? "Rematch" : "Start again", rematch, { class: "primary", "data-key": "rematch", "aria-disabled": me.rematch && "true" }),
+      !me && room.status !== "playing" && room.players.length < room.maxPlayers && button("Take a seat", door.sit, { class: "primary" }),
+      finished && button(replay ? "Close replay" : "Replay", toggleReplay, { "data-key": "replay" }),
+    ];
+  }
+
+  async function rematch() {
+    if (room.status === "waiting") return;
+    const voters = members.filter(({ room }) => !room?.players.find((player) => player.seat === room.seat)?.rematch);
+    for (const { connection } of voters) accepted(await connection.ask("reset-board", { roomId: room.roomId }));
+  }
+
+  async function toggleReplay() {
+    if (replay) replay = undefined;
+    else {
+      const steps = [];
+      const { roomId, match } = room;
+      for (let from = /** @type {number | null} */ (0); from !== null; ) {
+        const reply = await connection.ask("get-replay", { roomId, match, from });
+        if (!accepted(reply)) return;
+        steps.push(...reply.steps);
+        from = reply.next;
+      }
+      if (steps.length === 0 || room.match !== match) return;
+      replay = replayControls(steps, name, draw);
+      replaySlot.replaceChildren(replay.element);
+    }
+    draw();
+  }
+
+  /** @param {number} seat */
+  async function kick(seat) {
+    accepted(await connection.ask("kick-player", { roomId: room.roomId, seat }));
+  }
+
+  async function leave() {
+    const forfeits = room.status === "playing" && room.seat !== null;
+    if (!forfeits || (await confirmed("Leave, and give up this match?", "Give up and leave"))) door.leave();
+  }
+
+  return { element, draw };
+}
+
+/** @type {(before: Room, after: Room) => void} */
+function announceArrivals(before, after) {
+  /** @type {(room: Room, other: Room) => string[]} */
+  const only = (room, other) => room.players.filter(({ seat }) => !other.players.some((player) => player.seat === seat)).map(({ name }) => name);
+  for (const name of only(after, before)) announce(`${name} joined.`);
+  for (const name of only(before, after)) announce(`${name} left.`);
+  /** @param {Room} room */
+  const votes = (room) => room.players.filter((player) => player.rematch && !player.bot).length;
+  if (votes(after) > votes(before)) announce(`${count(votes(after), "vote")} for a new match.`);
+}

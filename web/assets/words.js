@@ -1,0 +1,56 @@
+// Putting things into plain words.
+
+/** @import { Refusal } from "../../types/parlor" */
+
+/** @type {Record<string, string>} */
+const refusals = {
+  room_not_found: "There is no room with that code. It may have closed, or the code may be mistyped.",
+  room_full: "There is no free seat in this room right now.",
+  wrong_password: "That is not the password.",
+  not_your_turn: "It is not your turn yet.",
+  not_playing: "That match is not running.",
+  rate_limited: "That was a lot at once. Wait a moment and try again.",
+  game_failed: "The game's rules hit a fault, so nothing was changed.",
+  unavailable: "The server could not be sure of that. Try again in a moment.",
+};
+
+/**
+ * Other codes have many causes, and the server's own message names the one.
+ *
+ * @param {Refusal} refusal
+ */
+export function explain({ code, message }) {
+  return refusals[code] ?? capitalize(/[.!?]$/.test(message) ? message : `${message}.`);
+}
+
+/** @param {string} text */
+export const capitalize = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/**
+ * Turns a key such as "winLength" into "Win length".
+ *
+ * @param {string} key
+ */
+export const humanize = (key) => capitalize(key.replace(/([a-z])([A-Z])/g, (_, a, b) => `${a} ${b.toLowerCase()}`).replace(/_/g, " "));
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ */
+export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {string[]} names */
+export const listOf = (names) => new Intl.ListFormat("en").format(names);
+
+/**
+ * Turns a move such as {add: 2} into "Add 2".
+ *
+ * @param {unknown} move
+ * @returns {string}
+ */
+export function describeMove(move) {
+  if (move === null || typeof move !== "object") return String(move);
+  if (Array.isArray(move)) return move.map(describeMove).join(", ");
+  const parts = Object.entries(move).map(([key, value]) => (value === true ? humanize(key) : `${humanize(key)} ${describeMove(value)}`));
+  return parts.join(", ") || "Move";
+}
