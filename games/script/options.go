@@ -97,7 +97,7 @@ func (o *optionSchema) check(text json.RawMessage) (json.RawMessage, error) {
 	}
 	var given map[string]any
 	if len(text) > 0 && json.Unmarshal(text, &given) != nil {
-		return nil, errors.New("options must be an object")
+		return nil, errors.New("options must be an object, with numbers of ordinary size")
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, known := o.properties[name]; !known {

@@ -9,6 +9,9 @@ const { getPrototypeOf, keys } = Object;
 const { parlor$random: secretRandom, parlor$print: print } = world;
 delete world.parlor$random;
 delete world.parlor$print;
+// Views are most of a step's cost, and a flaw in one harms no match, so they are
+// searched for impurities only while a game is being checked.
+const checking = print !== undefined;
 
 /** @type {any} */
 let exported;
@@ -90,18 +93,19 @@ function impurity(value) {
  * Encodes what the named function made.
  * @param {string} name
  * @param {unknown} value
+ * @param {boolean} [strict] whether to look for what JSON would change
  * @returns {string}
  */
-function encode(name, value) {
+function encode(name, value, strict = true) {
   if (value === undefined) fail(name, name + "() returned nothing");
-  let text = "";
+  let text;
   try {
     text = stringify(value);
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
     fail(name, name + "() made a value that is not plain JSON: it holds itself, or a bigint");
   }
-  const found = impurity(value);
+  const found = strict || text === undefined ? impurity(value) : undefined;
   if (found) fail(name, name + "() made a value that is not plain JSON: it holds " + found[0], found[1] && "at " + found[1]);
   return text;
 }
@@ -129,7 +133,7 @@ function change(name, state, ...args) {
  */
 function look(name, text, ...args) {
   fixed = 1;
-  return rules[name]?.(parse(text), ...args);
+  return rules[name](parse(text), ...args);
 }
 
 /**
@@ -140,21 +144,23 @@ function look(name, text, ...args) {
  */
 function answer(state, seats) {
   source = fixedRandom;
-  const outcome = encode("outcome", look("outcome", state) ?? null);
+  fixed = 1;
+  const copy = parse(state);
+  const outcome = encode("outcome", rules.outcome(copy) ?? null);
   const over = outcome !== "null";
-  const active = over ? [] : look("active", state);
+  const active = over ? [] : rules.active(copy);
   if (!isArray(active)) fail("active", "active() must return an array of seats");
-  const deadline = over ? null : (look("deadline", state) ?? null);
-  const open = encode("view", look("view", state, null));
+  const deadline = over ? null : (rules.deadline?.(copy) ?? null);
+  const open = encode("view", look("view", state, null), checking);
   let text = `{"active":${encode("active", active)},"deadline":${encode("deadline", deadline)},"outcome":${outcome}}`;
   text += "\n" + state + "\n" + open;
   for (const seat of seats) {
-    const view = encode("view", look("view", state, seat));
+    const view = encode("view", look("view", state, seat), checking);
     text += "\n" + (view === open ? "" : view) + "\n";
     if (!rules.moves || !active.includes(seat)) continue;
     const moves = look("moves", view, seat);
     if (!isArray(moves)) fail("moves", "moves() must return an array");
-    text += encode("moves", moves);
+    text += encode("moves", moves, checking);
   }
   return text;
 }
