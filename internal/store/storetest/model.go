@@ -114,7 +114,7 @@ func (m *Model) Verify(tb testing.TB, store rooms.Store) {
 	}
 	now := m.random.Int64N(120) << 24
 	due := m.keys(func(key string) bool { return m.records[key].Due != 0 && m.records[key].Due <= now })
-	slices.SortFunc(due, func(a, b string) int { return cmp.Compare(m.records[a].Due, m.records[b].Due) })
+	slices.SortStableFunc(due, func(a, b string) int { return cmp.Compare(m.records[a].Due, m.records[b].Due) })
 	s.wantDue(now, all, due...)
 	s.wantDue(now, limit, due[:min(limit, len(due))]...)
 }

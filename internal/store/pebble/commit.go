@@ -1,0 +1,180 @@
+package pebble
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+const (
+	// heartbeat is how often the clock is saved, and a failing disk tried again.
+	heartbeat = time.Second
+	// indexWeight is what a change of index costs to replay, as if in bytes of journal.
+	indexWeight = 512
+	// maxIdleFrame is the largest frame buffer that is kept between groups.
+	maxIdleFrame = 256 << 10
+)
+
+// committer is the state that only the goroutine in [Store.run] touches, and
+// the channels that lead to it.
+type committer struct {
+	queue   queue
+	errands chan func() // run between groups
+	stopped chan struct{}
+
+	journal  *journal
+	frame    []byte
+	groups   uint64 // how many were attempted
+	noSpace  error  // as of the last heartbeat
+	writeErr error  // of the last append
+	folding
+}
+
+func (c *committer) init(foldEvery int) {
+	c.queue.ready, c.queue.closing = make(chan struct{}, 1), make(chan struct{})
+	c.errands, c.stopped = make(chan func()), make(chan struct{})
+	c.foldEvery = foldEvery
+	c.nextSlice = time.NewTimer(0)
+}
+
+// Commit implements [rooms.Store]. It waits for the disk whatever becomes of
+// the context, because until then the committer is reading c.
+func (s *Store) Commit(_ context.Context, c *rooms.Change) error {
+	r := requests.Get().(*request)
+	r.change = c
+	s.queue.push(r)
+	err := <-r.done
+	r.change, r.head = nil, nil
+	requests.Put(r)
+	return err
+}
+
+// run is the committer.
+func (s *Store) run() {
+	defer close(s.stopped)
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+	var group []*request
+	for lastBeat := s.groups; ; {
+		select {
+		case <-s.queue.ready:
+			if group = s.queue.take(group); len(group) > 0 {
+				s.commitGroup(group)
+				s.keepFolding(len(group))
+			}
+		case <-s.nextSlice.C:
+			s.foldSlice(idleSlice)
+		case <-beat.C:
+			s.noSpace = s.folder.checkSpace(s.foldEvery)
+			idle := s.groups == lastBeat
+			s.commitGroup(nil)
+			if idle {
+				s.foldWhileIdle()
+			}
+			lastBeat = s.groups
+		case errand := <-s.errands:
+			errand()
+		case <-s.queue.closing:
+			s.commitGroup(s.queue.take(group))
+			_ = s.foldAll() // It only speeds up the next start: the journal has everything.
+			return
+		}
+	}
+}
+
+// obstacle returns what stands in the way of changes, other than the journal.
+func (s *Store) obstacle() error { return cmp.Or(s.noSpace, s.disk.trouble()) }
+
+// commitGroup answers each request, or queues it again. With no requests it
+// writes an empty frame, which saves the clock and tries the disk.
+func (s *Store) commitGroup(group []*request) {
+	s.groups++
+	if err := s.obstacle(); err != nil && len(group) > 0 {
+		answer(group, s.setRefusal(err))
+		return
+	}
+	index := s.db.NewIndexedBatch()
+	defer index.Close()
+	s.frame = append(s.frame[:0], zeros[:frameHeader]...)
+	accepted := group[:0]
+	for _, r := range group {
+		if s.admit(r, index) {
+			accepted = append(accepted, r)
+		}
+	}
+	if len(accepted) == 0 && len(group) > 0 {
+		return
+	}
+
+	if s.writeErr = s.journal.append(s.frame, s.Now()); s.writeErr != nil {
+		answer(accepted, s.setRefusal(s.writeErr))
+		return
+	}
+	s.unfolded += len(s.frame)
+	if cap(s.frame) > maxIdleFrame {
+		s.frame = nil
+	}
+
+	s.mu.Lock()
+	s.apply(index)
+	for _, r := range accepted {
+		s.overlay(r.head, r.change)
+	}
+	s.mu.Unlock()
+	_ = s.setRefusal(s.obstacle())
+	answer(accepted, nil)
+}
+
+// admit adds a change to the frame and its index to the batch. If it cannot,
+// it disposes of the request and returns false.
+func (s *Store) admit(r *request, index *pebble.Batch) bool {
+	h, err := s.head(r.change.Key)
+	switch {
+	case err != nil:
+	case h.group == s.groups:
+		// Whether it conflicts depends on whether this group gets to the disk.
+		s.queue.push(r)
+		return false
+	case h.rev != r.change.From:
+		err = rooms.ErrConflict
+	default:
+		err = s.stageIndex(index, r.change)
+	}
+	if err != nil {
+		r.done <- err
+		return false
+	}
+	r.head, h.group = h, s.groups
+	s.frame = appendChange(s.frame, r.change)
+	return true
+}
+
+func answer(group []*request, err error) {
+	for _, r := range group {
+		r.done <- err
+	}
+}
+
+// setRefusal records, logs and returns the reason why commits fail, or that they work again.
+func (s *Store) setRefusal(cause error) (err error) {
+	if cause != nil {
+		err = fmt.Errorf("cannot write to the data folder %s: %w", s.folder.dir, cause)
+	}
+	switch {
+	case err == nil && s.refusal == nil:
+		return nil
+	case err == nil:
+		s.log.Info("the data folder takes changes again", "dir", s.folder.dir)
+	case s.refusal == nil:
+		s.log.Error("refusing changes until the data folder can be written to", "dir", s.folder.dir, "error", cause)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refusal = err
+	return err
+}

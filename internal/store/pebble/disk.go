@@ -1,0 +1,201 @@
+package pebble
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+const (
+	// retryPause separates attempts to write to a failing disk.
+	retryPause = 200 * time.Millisecond
+	// stint is how long a flush or compaction works before it lets moves by.
+	stint = 500 * time.Microsecond
+)
+
+// A disk is the file system as Pebble sees it: one that it can survive.
+//
+// Pebble retries a table that it could not write, but ends the process if it
+// cannot write its manifest or markers, or sync its directory. A disk hides
+// those errors. While it is patient it retries until the write succeeds. While
+// the store opens or closes it gives up instead, and from then on only pretends
+// to write, which leaves the folder as a crash would have.
+type disk struct {
+	vfs.FS
+	tables string // Pebble's directory
+
+	patient atomic.Bool
+	gaveUp  atomic.Bool
+	backOff atomic.Bool   // writing a table has failed
+	failed  chan struct{} // holds a token when there may be trouble
+
+	mu                 sync.Mutex
+	flushErr, stuckErr error
+}
+
+func newDisk(files vfs.FS, tables string) *disk {
+	return &disk{FS: files, tables: tables, failed: make(chan struct{}, 1)}
+}
+
+func (d *disk) bePatient()    { d.patient.Store(true) }
+func (d *disk) losePatience() { d.patient.Store(false) }
+
+// trouble returns why Pebble cannot flush at present.
+func (d *disk) trouble() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return cmp.Or(d.stuckErr, d.flushErr)
+}
+
+// report sets or clears one of the causes of trouble.
+func (d *disk) report(cause *error, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	*cause = err
+	select {
+	case d.failed <- struct{}{}:
+	default:
+	}
+}
+
+// await waits for a flush to end, unless there is trouble. One goroutine calls it.
+func (d *disk) await(flushed <-chan struct{}) error {
+	for {
+		if err := d.trouble(); err != nil {
+			return err
+		}
+		select {
+		case <-flushed:
+			return d.trouble() // in case it was only pretended
+		case <-d.failed:
+		}
+	}
+}
+
+// insist does a write that Pebble must not see fail.
+func (d *disk) insist(write func() error) {
+	for failing := false; !d.gaveUp.Load(); failing = true {
+		err := write()
+		if err == nil {
+			if failing && !d.gaveUp.Load() {
+				d.report(&d.stuckErr, nil)
+			}
+			return
+		}
+		d.report(&d.stuckErr, err)
+		if d.patient.Load() {
+			time.Sleep(retryPause)
+		} else {
+			d.gaveUp.Store(true)
+		}
+	}
+}
+
+func (d *disk) isTables(dir string) bool { return d.PathJoin(dir) == d.tables }
+
+// Create implements [vfs.FS].
+func (d *disk) Create(name string, category vfs.DiskWriteCategory) (file vfs.File, err error) {
+	switch base := d.PathBase(name); {
+	case !d.isTables(d.PathDir(name)): // a backup, which is free to fail
+	case strings.HasPrefix(base, "MANIFEST"), strings.HasPrefix(base, "marker"):
+		d.insist(func() error {
+			file, err = d.FS.Create(name, category)
+			return err
+		})
+		if file == nil || err != nil {
+			return vfs.NewMem().Create(base, category)
+		}
+		return &vitalFile{File: file, disk: d}, nil
+	case strings.HasSuffix(base, ".sst"):
+		if d.backOff.Swap(false) {
+			time.Sleep(retryPause) // Pebble would retry in a tight loop.
+		}
+		if file, err = d.FS.Create(name, category); err != nil {
+			return nil, d.tableError(err)
+		}
+		return &tableFile{File: file, disk: d, rested: time.Now()}, nil
+	}
+	return d.FS.Create(name, category)
+}
+
+// OpenDir implements [vfs.FS].
+func (d *disk) OpenDir(name string) (vfs.File, error) {
+	dir, err := d.FS.OpenDir(name)
+	if err != nil || !d.isTables(name) {
+		return dir, err
+	}
+	return &vitalFile{File: dir, disk: d}, nil
+}
+
+// Remove implements [vfs.FS]. What a pretended write made obsolete is still needed.
+func (d *disk) Remove(name string) error {
+	if d.gaveUp.Load() {
+		return nil
+	}
+	return d.FS.Remove(name)
+}
+
+// A vitalFile is written to the end of, and never fails.
+type vitalFile struct {
+	vfs.File
+	disk     *disk
+	synced   int64
+	unsynced []byte
+}
+
+// Write leaves the writing to Sync, which has to be able to repeat it: after a
+// failed sync, the system may have dropped the data and yet report success.
+func (f *vitalFile) Write(p []byte) (int, error) {
+	f.unsynced = append(f.unsynced, p...)
+	return len(p), nil
+}
+
+func (f *vitalFile) Sync() error {
+	f.disk.insist(func() error {
+		if len(f.unsynced) > 0 {
+			if _, err := f.WriteAt(f.unsynced, f.synced); err != nil {
+				return err
+			}
+		}
+		return f.File.Sync()
+	})
+	f.synced, f.unsynced = f.synced+int64(len(f.unsynced)), nil
+	return nil
+}
+
+func (f *vitalFile) Close() error {
+	_ = f.File.Close() // Whatever Pebble relies on has been synced.
+	return nil
+}
+
+// A tableFile is being written by a flush or a compaction.
+type tableFile struct {
+	vfs.File
+	disk   *disk
+	rested time.Time
+}
+
+// Write rests now and then. On one core the scheduler would let a compaction
+// run for 10 ms at a time, and merely yielding does not make it poll the network.
+func (f *tableFile) Write(p []byte) (int, error) {
+	if time.Since(f.rested) > stint && f.disk.patient.Load() {
+		time.Sleep(stint / 10)
+		f.rested = time.Now()
+	}
+	n, err := f.File.Write(p)
+	return n, f.disk.tableError(err)
+}
+
+func (f *tableFile) Sync() error     { return f.disk.tableError(f.File.Sync()) }
+func (f *tableFile) SyncData() error { return f.disk.tableError(f.File.SyncData()) }
+
+func (d *disk) tableError(err error) error {
+	if err != nil {
+		d.backOff.Store(true)
+	}
+	return err
+}

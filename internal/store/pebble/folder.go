@@ -1,0 +1,189 @@
+package pebble
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// format numbers the folder's layout: its files, the journal's frames and
+// everything in layout.go.
+const format = 1
+
+// What a data folder holds. Anything else in it is left alone.
+const (
+	formatName    = "FORMAT"     // formatPrefix and a number
+	newFormatName = "FORMAT.new" // the same, until a new folder is complete
+	lockName      = "LOCK"
+	tablesName    = "tables" // Pebble's folder
+	backupName    = "backup.tmp"
+
+	formatPrefix = "parlor data format "
+)
+
+var journalNames = [2]string{"journal.0", "journal.1"}
+
+// A folder is a data folder that this process has locked.
+type folder struct {
+	fs   vfs.FS
+	dir  string
+	lock io.Closer
+}
+
+func lockFolder(files vfs.FS, dir string) (*folder, error) {
+	f := &folder{fs: files, dir: dir}
+	err := f.makeDir(dir)
+	if err != nil {
+		return nil, f.unwritable(err)
+	}
+	f.lock, err = files.Lock(f.path(lockName))
+	if _, opening := errors.AsType[*fs.PathError](err); opening || errors.Is(err, fs.ErrPermission) {
+		return nil, f.unwritable(err)
+	} else if err != nil {
+		return nil, fmt.Errorf("the data folder %s is in use by another process: stop that one, or give this one a DATA_DIR of its own (%w)", dir, err)
+	}
+	return f, nil
+}
+
+func (f *folder) path(name string) string { return f.fs.PathJoin(f.dir, name) }
+
+func (f *folder) unwritable(err error) error {
+	return fmt.Errorf("cannot write to the data folder %s: check its permissions and free space, or set DATA_DIR to another (%w)", f.dir, err)
+}
+
+func (f *folder) damaged(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return f.unwritable(err)
+	}
+	return fmt.Errorf("the data folder %s is damaged, and nothing in it was deleted: restore a backup into an empty folder (%w)", f.dir, err)
+}
+
+// makeDir makes a private directory and its parents, so that they survive a power cut.
+func (f *folder) makeDir(dir string) error {
+	parent := f.fs.PathDir(dir)
+	if _, err := f.fs.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := f.makeDir(parent); err != nil {
+		return err
+	}
+	if err := f.fs.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return f.syncDir(parent)
+}
+
+func (f *folder) syncDir(dir string) error {
+	d, err := f.fs.OpenDir(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Sync(), d.Close())
+}
+
+func (f *folder) read(name string) ([]byte, error) {
+	file, err := f.fs.Open(f.path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return nil, err
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+// write creates a file durably.
+func (f *folder) write(name string, data []byte) error {
+	file, err := f.fs.Create(f.path(name), vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Sync(), file.Close(), f.syncDir(f.dir))
+}
+
+// isNew reports whether the folder has never held data. If it has, it must be
+// in a format that this program knows.
+func (f *folder) isNew() (bool, error) {
+	names, err := f.fs.List(f.dir)
+	if err != nil {
+		return false, f.unwritable(err)
+	}
+	has := func(name string) bool { return slices.Contains(names, name) }
+	if !has(formatName) {
+		if !has(newFormatName) && (has(tablesName) || slices.ContainsFunc(journalNames[:], has)) {
+			return false, f.damaged(fmt.Errorf("it holds data but no %s file", formatName))
+		}
+		return true, nil
+	}
+	text, err := f.read(formatName)
+	if err != nil {
+		return false, f.damaged(err)
+	}
+	number, ok := strings.CutPrefix(strings.Trim(string(text), "\ufeff \r\n"), formatPrefix)
+	found, err := strconv.Atoi(number)
+	switch {
+	case !ok || err != nil || found < 1:
+		return false, f.damaged(fmt.Errorf("its %s file names no format", formatName))
+	case found > format:
+		return false, fmt.Errorf("the data folder %s has format %d, and this version of Parlor reads format %d: run a newer version; nothing was changed", f.dir, found, format)
+	}
+	return false, nil
+}
+
+func formatText() []byte { return fmt.Appendf(nil, "%s%d\n", formatPrefix, format) }
+
+// create lays out a new folder. The format file gets its name last, so that an
+// interrupted attempt is told apart from a folder that has lost the file.
+func (f *folder) create(makeTables func() error) error {
+	if err := f.write(newFormatName, formatText()); err != nil {
+		return err
+	}
+	for _, name := range journalNames {
+		if err := f.write(name, nil); err != nil {
+			return err
+		}
+	}
+	if err := f.fs.RemoveAll(f.path(tablesName)); err != nil {
+		return err
+	}
+	if err := f.makeDir(f.path(tablesName)); err != nil {
+		return err
+	}
+	if err := makeTables(); err != nil {
+		return err
+	}
+	if err := f.fs.Rename(f.path(newFormatName), f.path(formatName)); err != nil {
+		return err
+	}
+	return f.syncDir(f.dir)
+}
+
+// foldEvery returns how many bytes of journal to gather for a fold. More makes
+// a commit cheaper, and a start after a crash slower.
+func (f *folder) foldEvery() int {
+	const most = 8 << 20
+	if usage, err := f.fs.GetDiskUsage(f.dir); err == nil && usage.TotalBytes > 0 {
+		return int(min(most, usage.TotalBytes/16))
+	}
+	return most
+}
+
+// checkSpace fails if the disk is known to have less than reserve bytes free.
+func (f *folder) checkSpace(reserve int) error {
+	usage, err := f.fs.GetDiskUsage(f.dir)
+	if err == nil && usage.TotalBytes > 0 && usage.AvailBytes < uint64(reserve) {
+		return fmt.Errorf("the disk is full: less than %d KiB is free", reserve>>10)
+	}
+	return nil
+}

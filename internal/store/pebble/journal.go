@@ -1,0 +1,146 @@
+package pebble
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// A frame is one group of changes. On disk it is
+//
+//	mark (8 bytes)  checksum of the rest (4)  size of changes (4)  number (8)  clock (8)  changes
+//
+// The mark is random and secret, so no player's text can pass for a frame.
+type frame struct {
+	number  uint64 // rises by one
+	clock   int64
+	changes []byte
+}
+
+const frameHeader = 32
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A journal writes frames to two files in turn. It overwrites them rather than
+// truncating, and extends them with zeros ahead of need, because a sync is
+// several times cheaper when the file system has nothing to allocate.
+type journal struct {
+	mark   uint64
+	last   uint64      // number of the last durable frame
+	files  [2]vfs.File // the first is being written
+	sizes  [2]int64
+	offset int64
+	needed int64 // kept after a failure, so that a smaller frame does not pass for recovery
+}
+
+var zeros [128 << 10]byte
+
+// openJournal starts a journal afresh: all that its files hold must be folded
+// before it is written to.
+func openJournal(f *folder, mark, last uint64) (*journal, error) {
+	j := &journal{mark: mark, last: last}
+	for i, name := range journalNames {
+		info, err := f.fs.Stat(f.path(name))
+		if err == nil {
+			j.sizes[i] = info.Size()
+			j.files[i], err = f.fs.OpenReadWrite(f.path(name), vfs.WriteCategoryUnspecified)
+		}
+		if err == nil {
+			// A killed process can leave a frame that is readable but not yet durable.
+			err = j.files[i].SyncData()
+		}
+		if err != nil {
+			return nil, errors.Join(err, j.close())
+		}
+	}
+	return j, nil
+}
+
+// append makes a frame durable, given its changes after frameHeader spare bytes.
+// After a failure, the next frame takes the place and number of the failed one.
+func (j *journal) append(b []byte, clock int64) error {
+	binary.LittleEndian.PutUint64(b, j.mark)
+	binary.LittleEndian.PutUint32(b[12:], uint32(len(b)-frameHeader))
+	binary.LittleEndian.PutUint64(b[16:], j.last+1)
+	binary.LittleEndian.PutUint64(b[24:], uint64(clock))
+	binary.LittleEndian.PutUint32(b[8:], crc32.Checksum(b[12:], castagnoli))
+
+	file, end := j.files[0], j.offset+int64(len(b))
+	for j.needed = max(j.needed, end); j.sizes[0] < j.needed; j.sizes[0] += int64(len(zeros)) {
+		if _, err := file.WriteAt(zeros[:], j.sizes[0]); err != nil {
+			return err
+		}
+	}
+	if _, err := file.WriteAt(b, j.offset); err != nil {
+		return err
+	}
+	if err := file.SyncData(); err != nil {
+		return err
+	}
+	j.last, j.offset = j.last+1, end
+	return nil
+}
+
+// turn moves to the start of the other file, whose frames must all be folded.
+// The last append must have succeeded, or two frames could share a number.
+func (j *journal) turn() {
+	slices.Reverse(j.files[:])
+	slices.Reverse(j.sizes[:])
+	j.offset, j.needed = 0, 0
+}
+
+func (j *journal) close() (err error) {
+	for _, file := range j.files {
+		if file != nil {
+			err = errors.Join(err, file.Close())
+		}
+	}
+	return err
+}
+
+// readJournal returns the frames that are not yet folded, in order. A crash can
+// tear only the last frame, which nobody was told of; any other gap is damage.
+func readJournal(f *folder, m meta) ([]frame, error) {
+	var frames []frame
+	for _, name := range journalNames {
+		data, err := f.read(name)
+		if err != nil {
+			return nil, err
+		}
+		frames = append(frames, findFrames(data, m)...)
+	}
+	slices.SortFunc(frames, func(a, b frame) int { return cmp.Compare(a.number, b.number) })
+	for i, frame := range frames {
+		if want := m.folded + 1 + uint64(i); frame.number != want {
+			return nil, fmt.Errorf("write %d is in neither the journal nor the tables, though later ones are", want)
+		}
+	}
+	return frames, nil
+}
+
+// findFrames returns the intact, unfolded frames that lie anywhere in data.
+func findFrames(data []byte, m meta) (frames []frame) {
+	mark := binary.LittleEndian.AppendUint64(nil, m.mark)
+	for {
+		start := bytes.Index(data, mark)
+		if start < 0 || len(data)-start < frameHeader {
+			return frames
+		}
+		b := data[start:]
+		data = b[1:]
+		size := frameHeader + int64(binary.LittleEndian.Uint32(b[12:]))
+		if size > int64(len(b)) || binary.LittleEndian.Uint32(b[8:]) != crc32.Checksum(b[12:size], castagnoli) {
+			continue
+		}
+		data = b[size:]
+		if number := binary.LittleEndian.Uint64(b[16:]); number > m.folded {
+			frames = append(frames, frame{number, int64(binary.LittleEndian.Uint64(b[24:])), b[frameHeader:size]})
+		}
+	}
+}

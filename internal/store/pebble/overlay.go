@@ -1,0 +1,93 @@
+package pebble
+
+import (
+	"github.com/parlor/parlor/internal/store/packed"
+	"github.com/parlor/parlor/rooms"
+)
+
+// maxHeads bounds the records whose revision is remembered, at about 200 bytes
+// each. Those with unfolded changes stay regardless; the journal bounds them.
+const maxHeads = 1 << 16
+
+var noRecord rooms.Revision
+
+// A head is the latest durable state of a record. A clean head only spares
+// compare-and-set a read; a dirty one holds what Pebble has not been given.
+type head struct {
+	header
+	key   string
+	group uint64 // the last group that changed it
+
+	value   []byte
+	log     packed.Log // the entries after the chunks
+	last    uint64     // the number of the last of them
+	logSize int        // of the last chunk, as a guess at the next
+	dirty   bool
+	trimmed bool // logStart has risen
+	wiped   bool // the chunks in Pebble are those of a deleted record
+}
+
+// head returns a key's head, reading it in if need be. Only the committer calls it.
+func (s *Store) head(key string) (*head, error) {
+	if h := s.heads[key]; h != nil {
+		return h, nil
+	}
+	h, err := s.readHead(key)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.heads) >= maxHeads {
+		s.evict()
+	}
+	s.heads[key] = h
+	return h, nil
+}
+
+func (s *Store) readHead(key string) (*head, error) {
+	h := &head{key: key}
+	return h, s.get(s.db, plainKey(spaceRecord, key), func(d *decoder) { h.header = d.header() })
+}
+
+// evict forgets the clean heads among a few, which map order picks at random.
+func (s *Store) evict() {
+	tries := 8
+	for key, h := range s.heads {
+		if !h.dirty && h.group != s.groups {
+			delete(s.heads, key)
+		}
+		if tries--; tries == 0 {
+			return
+		}
+	}
+}
+
+// overlay shows a durable change to readers. The caller holds s.mu.
+func (s *Store) overlay(h *head, c *rooms.Change) {
+	if !h.dirty {
+		h.dirty = true
+		s.dirty = append(s.dirty, h)
+	}
+	if c.To == noRecord {
+		h.wiped = h.wiped || h.logEnd > 0
+		h.header, h.value, h.log = header{}, nil, nil
+		return
+	}
+	if c.Index != nil && c.Index.Due != 0 {
+		s.dueFloor.lower(c.Index.Due)
+	}
+	h.rev, h.value = c.To, append(h.value[:0], c.Value...)
+	if c.TrimLog > h.logStart {
+		h.logStart, h.trimmed = c.TrimLog, true
+		h.log = h.log.From(c.TrimLog)
+	}
+	// A replayed entry may be in a chunk already.
+	if c.Entry.Data != nil && c.Entry.Seq >= h.logEnd {
+		if h.log == nil {
+			h.log = make(packed.Log, 0, h.logSize)
+		}
+		h.log, h.last = h.log.Append(c.Entry), c.Entry.Seq
+		h.logStart = min(h.logStart, c.Entry.Seq)
+	}
+}

@@ -1,0 +1,118 @@
+package pebble
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// maxVerified is the size up to which Open reads all the tables. Beyond it,
+// damage inside a table is found by the read that meets it.
+const maxVerified = 4 << 20
+
+// recover brings the store to where it was last acknowledged, with an empty journal.
+func (s *Store) recover() error {
+	isNew, err := s.folder.isNew()
+	if err != nil {
+		return err
+	}
+	if isNew {
+		if err := s.folder.create(s.createTables); err != nil {
+			return s.folder.unwritable(err)
+		}
+	}
+	m, frames, err := s.inspect()
+	if err != nil {
+		return s.folder.damaged(err)
+	}
+
+	if s.journal, err = openJournal(s.folder, m.mark, m.folded+uint64(len(frames))); err != nil {
+		return s.folder.unwritable(err)
+	}
+	if s.db, err = pebble.Open(s.disk.tables, s.tableOptions()); err != nil {
+		return s.folder.unwritable(err)
+	}
+	s.openedAt, s.clockAtOpen = time.Now(), m.clock
+	s.dueFloor.Store(math.MinInt64)
+	for _, f := range frames {
+		if err := s.replay(f); err != nil {
+			return s.folder.damaged(err)
+		}
+	}
+	if err := cmp.Or(s.foldAll(), s.disk.trouble(), s.folder.fs.RemoveAll(s.folder.path(backupName))); err != nil {
+		return s.folder.unwritable(err)
+	}
+	s.noSpace = s.folder.checkSpace(s.foldEvery)
+	_ = s.setRefusal(s.noSpace)
+	return nil
+}
+
+func (s *Store) createTables() (err error) {
+	if s.db, err = pebble.Open(s.disk.tables, s.tableOptions()); err != nil {
+		return err
+	}
+	var mark [8]byte
+	rand.Read(mark[:])
+	batch := s.db.NewBatch()
+	put(batch, metaKey, appendMeta(nil, meta{mark: binary.LittleEndian.Uint64(mark[:]), clock: time.Now().UnixMilli()}))
+	s.apply(batch)
+	return cmp.Or(s.disk.await(s.flush()), s.closeTables(), s.disk.trouble())
+}
+
+func (s *Store) closeTables() error {
+	db := s.db
+	s.db = nil
+	return db.Close()
+}
+
+// inspect looks the folder over without writing to it. Pebble, opened to write,
+// would delete the tables that a damaged manifest no longer lists.
+func (s *Store) inspect() (m meta, unfolded []frame, err error) {
+	opts := s.tableOptions()
+	opts.ReadOnly = true
+	if s.db, err = pebble.Open(s.disk.tables, opts); err != nil {
+		return m, nil, err
+	}
+	defer func() { err = cmp.Or(err, s.closeTables()) }()
+
+	found := false
+	if err := s.get(s.db, metaKey, func(d *decoder) { m, found = d.meta(), true }); err != nil {
+		return m, nil, err
+	} else if !found {
+		return m, nil, errors.New("its tables are empty")
+	}
+	if s.db.Metrics().Total().TablesSize <= maxVerified {
+		if err := s.scan(nil, nil, func(_, _ []byte) bool { return true }); err != nil {
+			return m, nil, err
+		}
+	}
+	unfolded, err = readJournal(s.folder, m)
+	return m, unfolded, err
+}
+
+func (s *Store) replay(f frame) error {
+	s.clockAtOpen = max(s.clockAtOpen, f.clock)
+	index := s.db.NewIndexedBatch()
+	defer index.Close()
+	for d := (decoder{rest: f.changes}); len(d.rest) > 0; {
+		c := d.change()
+		if d.err != nil {
+			return d.err
+		}
+		h, err := s.head(c.Key)
+		if err != nil {
+			return err
+		}
+		if err := s.stageIndex(index, &c); err != nil {
+			return err
+		}
+		s.overlay(h, &c)
+	}
+	s.apply(index)
+	return nil
+}

@@ -1,0 +1,125 @@
+// Package pebble is the default [rooms.Store]: a folder on disk, which one
+// process has to itself. It knows nothing of what its records mean.
+//
+// Writing each change to Pebble would cost more than all the rest of a move,
+// so a change gets there in two steps:
+//
+//  1. One goroutine, the committer, appends all waiting changes to a journal
+//     with one write and one sync. It then shows them to readers, in an overlay
+//     in memory, and acknowledges them.
+//  2. Every few megabytes it folds the overlay into Pebble: one snapshot and
+//     one chunk of log for each record, however often that changed. Once Pebble
+//     has flushed them, that part of the journal is used again.
+//
+// The journal takes the place of Pebble's write-ahead log, whose errors would
+// end the process. After a crash Pebble holds some prefix of what it was given,
+// and Open replays the journal over that; applying a change twice is harmless.
+package pebble
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+var errClosed = errors.New("the store is closed")
+
+// Options configure a Store. The zero Options are the ones for production.
+type Options struct {
+	Logger *slog.Logger // nil logs nothing
+	FS     vfs.FS       // nil is the operating system's
+
+	foldEvery int // lets tests fold after fewer bytes
+}
+
+// A Store keeps records in a data folder.
+type Store struct {
+	log    *slog.Logger
+	folder *folder
+	disk   *disk
+	db     *pebble.DB
+
+	openedAt    time.Time
+	clockAtOpen int64
+
+	mu       sync.RWMutex // readers share it; only the committer excludes them
+	heads    map[string]*head
+	dueFloor dueFloor
+	refusal  error // why commits fail at present
+	closed   bool
+
+	committer
+	backingUp sync.Mutex
+	close     func() error
+}
+
+// Open opens the data folder, or makes one if dir is absent or holds no data.
+// It leaves a folder that it refuses as it was. Its errors are written for the
+// person who runs the server.
+func Open(dir string, opts Options) (_ *Store, err error) {
+	s := &Store{log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)), heads: map[string]*head{}}
+	if s.folder, err = lockFolder(cmp.Or(opts.FS, vfs.Default), dir); err != nil {
+		return nil, err
+	}
+	s.disk = newDisk(s.folder.fs, s.folder.path(tablesName))
+	s.committer.init(cmp.Or(opts.foldEvery, s.folder.foldEvery()))
+	if err := s.recover(); err != nil {
+		_ = s.release() // The first error is the one to act on.
+		return nil, err
+	}
+	s.disk.bePatient()
+	s.close = sync.OnceValue(s.shutDown)
+	go s.run()
+	return s, nil
+}
+
+// Close finishes the commits under way and unlocks the folder. Later calls of
+// other methods fail. A full disk does not hold it up, and loses nothing.
+func (s *Store) Close() error { return s.close() }
+
+func (s *Store) shutDown() error {
+	s.queue.close()
+	<-s.stopped
+	s.mu.Lock()
+	s.closed, s.refusal = true, errClosed
+	s.mu.Unlock()
+	if err := s.release(); err != nil {
+		return fmt.Errorf("closing the data folder %s: %w", s.folder.dir, err)
+	}
+	return nil
+}
+
+// release closes whatever is open.
+func (s *Store) release() (err error) {
+	s.disk.losePatience()
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	if s.journal != nil {
+		err = errors.Join(err, s.journal.close())
+	}
+	return errors.Join(err, s.folder.lock.Close())
+}
+
+// Now implements [rooms.Store]. Each journal frame records the clock, and one
+// is written every second at least, so a crash sets it back by no more.
+func (s *Store) Now() int64 { return s.clockAtOpen + time.Since(s.openedAt).Milliseconds() }
+
+// Check implements [rooms.Store].
+func (s *Store) Check(context.Context) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.refusal
+}
+
+// Bus implements [rooms.Store]. There is never another node.
+func (s *Store) Bus() rooms.Bus { return nil }

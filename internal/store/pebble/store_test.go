@@ -1,0 +1,116 @@
+package pebble
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"go.uber.org/goleak"
+
+	"github.com/parlor/parlor/internal/store/storetest"
+	"github.com/parlor/parlor/rooms"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// often makes a store fold after every few changes.
+const often = 4 << 10
+
+func open(tb testing.TB, dir string, opts Options) *Store {
+	tb.Helper()
+	s, err := Open(dir, opts)
+	check(tb, err)
+	tb.Cleanup(func() { check(tb, s.Close()) })
+	return s
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// play commits n of the model's changes.
+func play(t *testing.T, s *Store, m *storetest.Model, n int) {
+	t.Helper()
+	for range n {
+		c := m.Next()
+		check(t, s.Commit(t.Context(), c))
+		m.Apply(c)
+	}
+}
+
+// between runs f on the committer.
+func between(s *Store, f func()) {
+	done := make(chan struct{})
+	s.errands <- func() { f(); close(done) }
+	<-done
+}
+
+func TestContract(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) rooms.Store { return open(t, t.TempDir(), Options{}) })
+}
+
+func TestContractWhileFolding(t *testing.T) {
+	for _, every := range []int{1, often} {
+		t.Run(fmt.Sprint(every), func(t *testing.T) {
+			storetest.Run(t, func(t *testing.T) rooms.Store { return open(t, "data", Options{FS: vfs.NewMem(), foldEvery: every}) })
+		})
+	}
+}
+
+func TestReopen(t *testing.T) {
+	dir, m := t.TempDir()+"/not/yet/there/", storetest.NewModel(1)
+	for range 3 {
+		s := open(t, dir, Options{})
+		m.Verify(t, s)
+		play(t, s, m, 100)
+		check(t, s.Close())
+	}
+}
+
+func TestClosedStoreRefusesEverything(t *testing.T) {
+	s, ctx := open(t, "data", Options{FS: vfs.NewMem()}), t.Context()
+	check(t, s.Close())
+	_, load := s.Load(ctx, "room/a")
+	_, log := s.Log(ctx, "room/a", 0, 1)
+	_, tagged := s.Tagged(ctx, "tag", "", 1)
+	_, due := s.Due(ctx, 1, 1)
+	_, count := s.Count(ctx, "room")
+	for i, err := range []error{load, log, tagged, due, count, s.Check(ctx), s.Commit(ctx, &rooms.Change{Key: "room/a"}), s.Backup(nil)} {
+		if !errors.Is(err, errClosed) {
+			t.Errorf("call %d returned %v", i, err)
+		}
+	}
+}
+
+func TestClockStopsWhileDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		files := vfs.NewCrashableMem()
+		s := open(t, "data", Options{FS: files})
+		start := s.Now()
+		wantElapsed := func(s *Store, want time.Duration) {
+			t.Helper()
+			if got := time.Duration(s.Now()-start) * time.Millisecond; got != want {
+				t.Errorf("the clock has run for %v, want %v", got, want)
+			}
+		}
+		time.Sleep(10*time.Second + 300*time.Millisecond)
+		idle := files.CrashClone(vfs.CrashCloneCfg{})
+		check(t, s.Commit(t.Context(), storetest.NewModel(1).Next()))
+		committed := files.CrashClone(vfs.CrashCloneCfg{})
+		time.Sleep(900 * time.Millisecond)
+		soonAfter := files.CrashClone(vfs.CrashCloneCfg{})
+		check(t, s.Close())
+
+		time.Sleep(time.Hour)
+		wantElapsed(open(t, "data", Options{FS: idle}), 10*time.Second)
+		wantElapsed(open(t, "data", Options{FS: committed}), 10300*time.Millisecond)
+		wantElapsed(open(t, "data", Options{FS: soonAfter}), 11*time.Second)
+		wantElapsed(open(t, "data", Options{FS: files}), 11200*time.Millisecond)
+	})
+}

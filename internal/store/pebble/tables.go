@@ -1,0 +1,123 @@
+package pebble
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"golang.org/x/time/rate"
+)
+
+func (s *Store) tableOptions() *pebble.Options {
+	failures, damage := &rate.Sometimes{Interval: time.Minute}, &rate.Sometimes{Interval: time.Minute}
+	opts := &pebble.Options{
+		FS:                 s.disk,
+		FormatMajorVersion: pebble.FormatTableFormatV6, // part of the folder's format
+		DisableWAL:         true,
+		CacheSize:          8 << 20, // the memtables come out of it
+		MemTableSize:       2 << 20,
+		// The manifest is read whole at start-up.
+		MaxManifestFileSize: 256 << 10,
+		// Pebble must never block the committer, which holds commits back by itself.
+		MemTableStopWritesThreshold: 1 << 10,
+		L0StopWritesThreshold:       math.MaxInt32,
+		L0CompactionThreshold:       8,
+		Logger:                      logger{s.log},
+		EventListener: &pebble.EventListener{
+			FlushEnd: func(info pebble.FlushInfo) {
+				// Pebble counts it an error, which it does not export, if there was nothing to flush.
+				if info.Err != nil && info.Err.Error() == "pebble: empty table" {
+					info.Err = nil
+				}
+				s.disk.report(&s.disk.flushErr, info.Err)
+			},
+			BackgroundError: func(err error) {
+				failures.Do(func() { s.log.Warn("upkeep of the data folder failed, and will be retried", "error", err) })
+			},
+			DataCorruption: func(info pebble.DataCorruptionInfo) {
+				damage.Do(func() { s.log.Error("a file in the data folder is damaged", "file", info.Path) })
+			},
+		},
+	}
+	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit it
+	return opts
+}
+
+// logger keeps Pebble's chatter out of the log, unless that is at debug level.
+type logger struct{ log *slog.Logger }
+
+func (l logger) Infof(format string, args ...any) {
+	l.log.Debug("pebble", "says", fmt.Sprintf(format, args...))
+}
+
+func (l logger) Errorf(format string, args ...any) {
+	l.log.Warn("pebble", "says", fmt.Sprintf(format, args...))
+}
+
+// Fatalf must not return. Only a bug reaches it: [disk] keeps I/O errors from doing so.
+func (l logger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+
+// get calls decode on a key's value, if it has one. The bytes are only lent.
+func (s *Store) get(from pebble.Reader, key []byte, decode func(*decoder)) error {
+	value, lease, err := from.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return s.readError(err)
+	}
+	d := decoder{rest: value}
+	decode(&d)
+	return s.readError(cmp.Or(lease.Close(), d.err))
+}
+
+// scan lends visit each pair from start to before end, until it returns false.
+func (s *Store) scan(start, end []byte, visit func(key, value []byte) bool) error {
+	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end})
+	if err != nil {
+		return s.readError(err)
+	}
+	for ok := it.First(); ok; ok = it.Next() {
+		if value, err := it.ValueAndErr(); err != nil || !visit(it.Key(), value) {
+			break
+		}
+	}
+	return s.readError(it.Close())
+}
+
+func (s *Store) readError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("reading %s: %w", s.disk.tables, err)
+}
+
+// With no write-ahead log, writing to Pebble only touches memory. The calls
+// below can fail through misuse alone.
+
+func put(b *pebble.Batch, key, value []byte)         { must(b.Set(key, value, nil)) }
+func remove(b *pebble.Batch, key []byte)             { must(b.Delete(key, nil)) }
+func removeRange(b *pebble.Batch, start, end []byte) { must(b.DeleteRange(start, end, nil)) }
+
+func (s *Store) apply(b *pebble.Batch) {
+	if !b.Empty() {
+		must(s.db.Apply(b, pebble.NoSync))
+	}
+}
+
+// flush returns a channel that is closed once all that was applied is durable.
+func (s *Store) flush() <-chan struct{} {
+	flushed, err := s.db.AsyncFlush()
+	must(err)
+	return flushed
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
