@@ -1,0 +1,94 @@
+// Package throttle limits how often something may be done. It does not know
+// what is being limited.
+//
+// A [Bucket] is eight bytes, so every connection can afford several, and tokens
+// can be given back; golang.org/x/time/rate offers neither.
+package throttle
+
+import (
+	"maps"
+	"net/netip"
+	"sync"
+	"time"
+)
+
+// A Rate allows Burst actions at once, and then one each Every.
+type Rate struct {
+	Burst int
+	Every time.Duration
+}
+
+// A Bucket holds tokens. The zero value is full. It is not safe for concurrent use.
+type Bucket struct {
+	fullAt time.Duration // since origin
+}
+
+// origin lies far enough back that the zero Bucket is full on a fake clock too.
+var origin = time.Now().Add(-100 * 365 * 24 * time.Hour)
+
+// Take removes n tokens if there are that many.
+func (b *Bucket) Take(r Rate, n int) bool {
+	now := time.Since(origin)
+	fullAt := max(b.fullAt, now) + time.Duration(n)*r.Every
+	if fullAt-now > time.Duration(r.Burst)*r.Every {
+		return false
+	}
+	b.fullAt = fullAt
+	return true
+}
+
+// Refund gives back n tokens.
+func (b *Bucket) Refund(r Rate, n int) { b.fullAt -= time.Duration(n) * r.Every }
+
+// A Table keeps a [Bucket] for each address. It is safe for concurrent use.
+type Table struct {
+	Rate Rate
+
+	mu      sync.Mutex
+	buckets map[netip.Addr]Bucket
+	pruneAt int
+}
+
+// Take removes n of an address's tokens if there are that many.
+func (t *Table) Take(addr netip.Addr, n int) bool {
+	addr = Network(addr)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.buckets) >= t.pruneAt {
+		t.prune()
+	}
+	b := t.buckets[addr]
+	ok := b.Take(t.Rate, n)
+	t.buckets[addr] = b
+	return ok
+}
+
+// Refund gives back n of an address's tokens.
+func (t *Table) Refund(addr netip.Addr, n int) {
+	addr = Network(addr)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if b, ok := t.buckets[addr]; ok {
+		b.Refund(t.Rate, n)
+		t.buckets[addr] = b
+	}
+}
+
+// prune forgets full buckets. It runs each time the table doubles.
+func (t *Table) prune() {
+	if t.buckets == nil {
+		t.buckets = map[netip.Addr]Bucket{}
+	}
+	now := time.Since(origin)
+	maps.DeleteFunc(t.buckets, func(_ netip.Addr, b Bucket) bool { return b.fullAt <= now })
+	t.pruneAt = max(2*len(t.buckets), 1024)
+}
+
+// Network returns the address that limits are counted under. An IPv6 host
+// picks freely within its /64, so the whole /64 counts as one.
+func Network(addr netip.Addr) netip.Addr {
+	if addr = addr.Unmap(); addr.Is6() {
+		return netip.PrefixFrom(addr, 64).Masked().Addr()
+	}
+	return addr
+}

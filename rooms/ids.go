@@ -1,0 +1,100 @@
+package rooms
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strings"
+)
+
+// A PlayerID is the hash of whatever proves who a player is.
+type PlayerID [16]byte
+
+// NewToken returns a new secret of 128 random bits.
+func NewToken() string { return rand.Text() }
+
+// PlayerFromToken returns the player who holds a secret token.
+func PlayerFromToken(token string) (PlayerID, error) {
+	if err := checkLength("A token", token, minTokenLength, maxTokenLength); err != nil {
+		return PlayerID{}, err
+	}
+	return identify("token", token), nil
+}
+
+// PlayerFromName returns the player known by a name in some realm, for callers
+// that vouch for names themselves. No token, and no name in another realm,
+// gives the same player.
+func PlayerFromName(realm, name string) PlayerID {
+	return identify("realm "+hex.EncodeToString([]byte(realm)), name)
+}
+
+func identify(domain, text string) PlayerID {
+	sum := sha256.Sum256([]byte(domain + "\x00" + text))
+	return PlayerID(sum[:16])
+}
+
+const (
+	// codeLetters has no vowels, so that a code spells nothing, and none of the
+	// look-alikes 0, 1 and L.
+	codeLetters = "BCDFGHJKMNPQRSTVWXZ23456789"
+	codeLength  = 6
+)
+
+func newCode() string {
+	code := make([]byte, codeLength)
+	n := randomUint64()
+	for i := range code {
+		code[i] = codeLetters[n%uint64(len(codeLetters))]
+		n /= uint64(len(codeLetters))
+	}
+	return string(code)
+}
+
+// asCode returns the code that id would be in upper case, or "" if that is
+// no code or is id itself.
+func asCode(id string) string {
+	if len(id) != codeLength {
+		return ""
+	}
+	if code := strings.ToUpper(id); code != id && strings.Trim(code, codeLetters) == "" {
+		return code
+	}
+	return ""
+}
+
+func cleanID(id string) (string, error) {
+	id = strings.TrimSpace(id)
+	return id, checkLength("A room id", id, 1, maxIDLength)
+}
+
+func randomUint64() uint64 {
+	var b [8]byte
+	_, _ = rand.Read(b[:]) // never fails
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+func firstRevision() Revision { return Revision{Epoch: randomUint64() | 1, Seq: 1} }
+
+// next returns the revision that a commit on top of r makes.
+func (r Revision) next() Revision {
+	if r == (Revision{}) {
+		return firstRevision()
+	}
+	return Revision{r.Epoch, r.Seq + 1}
+}
+
+// The keys and tags below are part of the stored format.
+const (
+	roomKind     = "room"
+	roomPrefix   = roomKind + "/"
+	rulesPrefix  = "rules/"
+	ticketPrefix = "ticket/"
+	noticePrefix = "notice/"
+	everyRoomTag = "all"
+)
+
+func rulesKey(game, version string) string { return rulesPrefix + game + "@" + version }
+func playerTag(p PlayerID) string          { return "p" + string(p[:]) }
+func originTag(origin string) string       { return "o" + origin }
+func doorTag(d Door) string                { return "d" + string('0'+byte(d)) }

@@ -1,0 +1,61 @@
+package rooms
+
+import "strings"
+
+// The methods here act for the server itself: they ask for no seat or password
+// and spend no quota.
+
+// Peek returns the room with exactly this id.
+func (s *Service) Peek(id string) (*Snapshot, error) { return s.own(id, look{}) }
+
+// Shut deletes the room with exactly this id, and tells those in it.
+func (s *Service) Shut(id string) error {
+	_, err := s.own(id, shut{})
+	return err
+}
+
+func (s *Service) own(id string, cmd command) (*Snapshot, error) {
+	h := s.lock(id)
+	defer s.unlock(h)
+	if err := s.settle(h); err != nil {
+		return nil, err
+	}
+	res, err := s.apply(h, order{command: cmd})
+	return res.snapshot, err
+}
+
+// Count returns how many rooms the store holds.
+func (s *Service) Count() (int, error) {
+	n, err := s.store.Count(s.ctx, roomKind)
+	if err != nil {
+		return 0, s.unavailable(err)
+	}
+	return n, nil
+}
+
+// List returns up to limit rooms whose ids sort after the id after, in order.
+// The native door lists every room, and REST its own. Next is the after of the
+// next page, or "" on the last.
+func (s *Service) List(door Door, after string, limit int) (rooms []*Snapshot, next string, err error) {
+	tag := everyRoomTag
+	if door != Native {
+		tag = doorTag(door)
+	}
+	keys, err := s.store.Tagged(s.ctx, tag, roomPrefix+after, limit+1)
+	if err != nil {
+		return nil, "", s.unavailable(err)
+	}
+	if len(keys) > limit {
+		keys = keys[:limit]
+		next = strings.TrimPrefix(keys[limit-1], roomPrefix)
+	}
+	for _, key := range keys {
+		switch snapshot, err := s.Peek(strings.TrimPrefix(key, roomPrefix)); {
+		case err == nil:
+			rooms = append(rooms, snapshot)
+		case !is(err, RoomNotFound) && !unreadable(err):
+			return nil, "", err
+		}
+	}
+	return rooms, next, nil
+}
