@@ -45,13 +45,7 @@ func (c *committer) init(foldEvery int) {
 // Commit implements [rooms.Store]. It waits for the disk whatever becomes of
 // the context, because until then the committer is reading c.
 func (s *Store) Commit(_ context.Context, c *rooms.Change) error {
-	r := requests.Get().(*request)
-	r.change = c
-	s.queue.push(r)
-	err := <-r.done
-	r.change, r.head = nil, nil
-	requests.Put(r)
-	return err
+	return s.queue.submit(c)
 }
 
 // run is the committer.

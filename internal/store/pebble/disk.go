@@ -20,10 +20,10 @@ const (
 // A disk is the file system as Pebble sees it: one that it can survive.
 //
 // Pebble retries a table that it could not write, but ends the process if it
-// cannot write its manifest or markers, or sync its directory. A disk hides
-// those errors. While it is patient it retries until the write succeeds. While
-// the store opens or closes it gives up instead, and from then on only pretends
-// to write, which leaves the folder as a crash would have.
+// cannot write its manifest, markers or (empty) log, or sync its directory.
+// A disk hides those errors. While it is patient it retries until the write
+// succeeds. While the store opens or closes it gives up instead, and from then
+// on only pretends to write, which leaves the folder as a crash would have.
 type disk struct {
 	vfs.FS
 	tables string // Pebble's directory
@@ -101,7 +101,7 @@ func (d *disk) isTables(dir string) bool { return d.PathJoin(dir) == d.tables }
 func (d *disk) Create(name string, category vfs.DiskWriteCategory) (file vfs.File, err error) {
 	switch base := d.PathBase(name); {
 	case !d.isTables(d.PathDir(name)): // a backup, which is free to fail
-	case strings.HasPrefix(base, "MANIFEST"), strings.HasPrefix(base, "marker"):
+	case strings.HasPrefix(base, "MANIFEST"), strings.HasPrefix(base, "marker"), strings.HasSuffix(base, ".log"):
 		d.insist(func() error {
 			file, err = d.FS.Create(name, category)
 			return err
@@ -166,6 +166,8 @@ func (f *vitalFile) Sync() error {
 	f.synced, f.unsynced = f.synced+int64(len(f.unsynced)), nil
 	return nil
 }
+
+func (f *vitalFile) SyncData() error { return f.Sync() }
 
 func (f *vitalFile) Close() error {
 	_ = f.File.Close() // Whatever Pebble relies on has been synced.

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -42,13 +44,21 @@ func lockFolder(files vfs.FS, dir string) (*folder, error) {
 	if err != nil {
 		return nil, f.unwritable(err)
 	}
-	f.lock, err = files.Lock(f.path(lockName))
-	if _, opening := errors.AsType[*fs.PathError](err); opening || errors.Is(err, fs.ErrPermission) {
-		return nil, f.unwritable(err)
-	} else if err != nil {
-		return nil, fmt.Errorf("the data folder %s is in use by another process: stop that one, or give this one a DATA_DIR of its own (%w)", dir, err)
+	switch f.lock, err = files.Lock(f.path(lockName)); {
+	case err == nil:
+		return f, nil
+	case isHeld(err):
+		return nil, fmt.Errorf("the data folder %s is in use by another process: stop that one, or give this one a DATA_DIR of its own", dir)
 	}
-	return f, nil
+	return nil, f.unwritable(err)
+}
+
+// isHeld reports whether a lock was refused because somebody has it. Pebble's
+// own error, which is no system error, says that this process does.
+func isHeld(err error) bool {
+	const sharingViolation = 32
+	errno, ok := errors.AsType[syscall.Errno](err)
+	return !ok || errno == syscall.EAGAIN || runtime.GOOS == "windows" && errno == sharingViolation
 }
 
 func (f *folder) path(name string) string { return f.fs.PathJoin(f.dir, name) }

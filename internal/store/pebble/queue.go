@@ -14,16 +14,29 @@ type request struct {
 	done   chan error
 }
 
-var requests = sync.Pool{New: func() any { return &request{done: make(chan error, 1)} }}
-
 // A queue gathers requests into groups.
 type queue struct {
 	ready   chan struct{} // holds a token when there may be requests
 	closing chan struct{}
+	idle    sync.Pool // of *request
 
 	mu      sync.Mutex
 	waiting []*request
 	closed  bool
+}
+
+// submit queues a change and waits for the answer.
+func (q *queue) submit(c *rooms.Change) error {
+	r, ok := q.idle.Get().(*request)
+	if !ok {
+		r = &request{done: make(chan error, 1)}
+	}
+	r.change = c
+	q.push(r)
+	err := <-r.done
+	r.change, r.head = nil, nil
+	q.idle.Put(r)
+	return err
 }
 
 // push sees to it that r is answered.
