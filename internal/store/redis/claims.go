@@ -19,7 +19,9 @@ return holder`)
 // Claim gives a name to holder for ttl, unless another has it, and returns
 // whoever has it now. Claiming again renews.
 func (s *Store) Claim(ctx context.Context, name, holder string, ttl time.Duration) (string, error) {
-	holder, err := s.eval(ctx, claimScript, []string{s.prefix + "claim:" + name}, holder, ttl.Milliseconds()).Text()
+	holder, err := s.call(ctx, func(ctx context.Context) *goredis.Cmd {
+		return claimScript.Run(ctx, s.client, []string{s.prefix + "claim:" + name}, holder, ttl.Milliseconds())
+	}).Text()
 	if err != nil {
 		return "", fmt.Errorf("redis: claim: %w", err)
 	}

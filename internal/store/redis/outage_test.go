@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	goredis "github.com/redis/go-redis/v9"
+
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -83,6 +85,15 @@ func TestSilentConnectionsAreReplaced(t *testing.T) {
 	s := open(t, link.url)
 	in := listenTo(t, s)
 	must(t, s.Bus().Subscribe(t.Context(), "chat"))
+
+	var held []*goredis.Conn
+	for range 25 {
+		held = append(held, s.client.Conn())
+		must(t, held[len(held)-1].Ping(t.Context()).Err())
+	}
+	for _, conn := range held {
+		must(t, conn.Close()) // leaves it idle in the pool
+	}
 
 	link.era.Add(1)
 	eventually(t, "notes arrive again", func() bool {

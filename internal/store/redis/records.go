@@ -68,7 +68,7 @@ func (s *Store) Commit(ctx context.Context, c *rooms.Change) error {
 	}
 
 	keys := []string{s.prefix + "record:" + c.Key, s.prefix + "log:" + c.Key}
-	done, err := s.eval(ctx, commitScript, keys, args...).Bool()
+	done, err := s.call(ctx, func(ctx context.Context) *goredis.Cmd { return s.runCommit(ctx, keys, args) }).Bool()
 	switch {
 	case err != nil:
 		return fmt.Errorf("redis: commit: %w", err)

@@ -32,12 +32,13 @@ const callTimeout = 2 * time.Second
 
 // A Store is a [rooms.Store] on one Redis server.
 type Store struct {
-	client *goredis.Client
-	prefix string
-	node   string // tells this Store's lease and hints from those of others
-	log    *slog.Logger
-	clock  clock
-	bus    *bus
+	client  *goredis.Client
+	prefix  string
+	node    string // tells this Store's lease and hints from those of others
+	log     *slog.Logger
+	clock   clock
+	bus     *bus
+	commits chan *queuedCommit
 
 	localIP atomic.Pointer[netip.Addr]
 	fault   atomic.Pointer[fault] // why the last heartbeat failed, or nil
@@ -56,7 +57,12 @@ func Open(ctx context.Context, rawURL string, log *slog.Logger) (*Store, error) 
 		return nil, err
 	}
 	quietLibrary()
-	s := &Store{prefix: prefix, node: rand.Text()[:nodeSize], log: log.With("redis", options.Addr)}
+	s := &Store{
+		prefix:  prefix,
+		node:    rand.Text()[:nodeSize],
+		log:     log.With("redis", options.Addr),
+		commits: make(chan *queuedCommit),
+	}
 	// Channels belong to no database, so they carry its number.
 	s.bus = newBus(s, fmt.Sprintf("%s%d:", prefix, options.DB))
 	s.client = s.newClient(options)
@@ -77,8 +83,11 @@ func (s *Store) newClient(options *goredis.Options) *goredis.Client {
 	options.DialTimeout = callTimeout
 	options.ReadTimeout = callTimeout
 	options.ContextTimeoutEnabled = true
-	// Commits in flight together share one fsync.
-	options.PoolSize = 64
+	// When a server vanishes, each idle connection to it would cost a timeout to
+	// find dead. The heartbeat keeps one pool warm, so pipelines get no second.
+	options.ConnMaxIdleTime = 2 * callTimeout
+	options.PipelinePoolSize = -1
+	options.PoolSize = 32
 	options.Protocol = 2
 	options.DisableIdentity = true
 
@@ -112,6 +121,9 @@ func (s *Store) start(ctx context.Context) error {
 	}
 	s.running.Go(func() { s.beatUntil(life) })
 	s.running.Go(func() { s.bus.run(life) })
+	for range pipelines {
+		s.running.Go(func() { s.sendCommits(life) })
+	}
 
 	// An ACL user without channels would otherwise fail only in mid-commit.
 	const topic = "start"
@@ -138,11 +150,6 @@ func (s *Store) LocalIP() netip.Addr { return *s.localIP.Load() }
 // do sends one command.
 func (s *Store) do(ctx context.Context, args ...any) *goredis.Cmd {
 	return s.call(ctx, func(ctx context.Context) *goredis.Cmd { return s.client.Do(ctx, args...) })
-}
-
-// eval runs a script, sending its text if the server has forgotten it.
-func (s *Store) eval(ctx context.Context, script *goredis.Script, keys []string, args ...any) *goredis.Cmd {
-	return s.call(ctx, func(ctx context.Context) *goredis.Cmd { return script.Run(ctx, s.client, keys, args...) })
 }
 
 // call fails at once while the server is known to be out of reach, so that
