@@ -25,6 +25,7 @@ func New() games.Game {
 		View:        (*state).view,
 		Scramble:    (*state).scramble,
 		Moves:       View.moves,
+		Bot:         think,
 	}))
 }
 

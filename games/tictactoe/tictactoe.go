@@ -27,6 +27,7 @@ func New() games.Game {
 		View:        (*state).view,
 		AppendView:  view.appendJSON,
 		Moves:       view.moves,
+		Bot:         think,
 	}))
 }
 

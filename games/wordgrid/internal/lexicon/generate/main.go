@@ -1,0 +1,143 @@
+// Command generate writes the lexicon's words.bin from the lists in Debian's
+// scowl package. Run it through go generate.
+package main
+
+import (
+	_ "embed"
+	"encoding/binary"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parlor/parlor/games/wordgrid/internal/lexicon"
+)
+
+const debianLists = "/usr/share/dict/scowl"
+
+func main() {
+	dir := flag.String("scowl", debianLists, "the folder of SCOWL's lists")
+	flag.Parse()
+	levels, err := readLevels(*dir)
+	if err == nil {
+		err = os.WriteFile("words.bin", build(levels), 0o600)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(levels), "words")
+}
+
+// playable leaves out capitals, apostrophes, accents, and what fits no board.
+var playable = regexp.MustCompile(`^[a-z]{4,26}$`)
+
+// readLevels gives each word the lowest level that lists it.
+func readLevels(dir string) (map[string]int, error) {
+	levels := map[string]int{}
+	for _, level := range []int{70, 60, 55, 50, 40, 35, 20, 10} {
+		for _, spelling := range []string{"english", "american", "british"} {
+			text, err := os.ReadFile(filepath.Join(dir, fmt.Sprint(spelling, "-words.", level)))
+			if errors.Is(err, fs.ErrNotExist) {
+				err = fmt.Errorf("%w (is the package scowl installed?)", err)
+			}
+			if err != nil {
+				return nil, err
+			}
+			for word := range strings.FieldsSeq(string(text)) {
+				if playable.MatchString(word) {
+					levels[word] = level
+				}
+			}
+		}
+	}
+	return levels, nil
+}
+
+//go:embed offensive.rot13
+var offensiveList string
+
+// offensive matches the words on the list and their inflections. It errs
+// towards too many: a word that it matches is only never suggested.
+func offensive() *regexp.Regexp {
+	const endings = `(s|es|d|ed|r|rs|er|ers|est|ing|ings|y|ie|ies|ied|ier|iest|ish|ism|isms|ry|ery|ness|dom|like)?`
+	var patterns []string
+	for line := range strings.Lines(offensiveList) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		for entry := range strings.FieldsSeq(strings.Map(rot13, line)) {
+			stem, last := entry[:len(entry)-1], entry[len(entry)-1:]
+			switch {
+			case entry[0] == '=':
+				patterns = append(patterns, entry[1:]+"s?")
+			case strings.Contains(entry, "*"):
+				patterns = append(patterns, strings.ReplaceAll(entry, "*", ".*"))
+			case last == "e" || last == "y":
+				patterns = append(patterns, entry+endings, stem+"(ing|ies|ied|ier|iest|ish|ism|y|ey)")
+			default:
+				patterns = append(patterns, entry+last+"?"+endings)
+			}
+		}
+	}
+	return regexp.MustCompile("^(" + strings.Join(patterns, "|") + ")$")
+}
+
+func rot13(r rune) rune {
+	if r < 'a' || r > 'z' {
+		return r
+	}
+	return 'a' + (r-'a'+13)%26
+}
+
+type builder struct {
+	marks map[string]uint32 // the level and offensive bits of each word
+	graph []byte
+	nodes map[string]uint32 // where each distinct node was written
+}
+
+func build(levels map[string]int) []byte {
+	b := builder{marks: map[string]uint32{}, graph: make([]byte, 4), nodes: map[string]uint32{"": 0}}
+	banned := offensive()
+	for word, level := range levels {
+		b.marks[word] = uint32(level/lexicon.LevelStep) << lexicon.LevelShift
+		if banned.MatchString(word) {
+			b.marks[word] |= lexicon.OffensiveBit
+		}
+	}
+	root := b.node(slices.Sorted(maps.Keys(levels)), 0)
+	binary.LittleEndian.PutUint32(b.graph, root<<lexicon.NextShift)
+	return b.graph
+}
+
+// node writes the edges onward for sorted words that share their first depth
+// letters and are longer than that, and returns the index of the first edge.
+func (b *builder) node(words []string, depth int) uint32 {
+	var edges []byte
+	for len(words) > 0 {
+		letter, n := words[0][depth], 1
+		for n < len(words) && words[n][depth] == letter {
+			n++
+		}
+		edge, longer := uint32(letter-'a'), words[:n]
+		if len(words[0]) == depth+1 {
+			edge, longer = edge|b.marks[words[0]], longer[1:]
+		}
+		if words = words[n:]; len(words) == 0 {
+			edge |= lexicon.LastBit
+		}
+		edges = binary.LittleEndian.AppendUint32(edges, edge|b.node(longer, depth+1)<<lexicon.NextShift)
+	}
+	index, ok := b.nodes[string(edges)]
+	if !ok {
+		index = uint32(len(b.graph) / 4)
+		b.nodes[string(edges)], b.graph = index, append(b.graph, edges...)
+	}
+	return index
+}
