@@ -195,6 +195,7 @@ export interface RoomClosed {
 export interface ListedRoom {
   roomId: string;
   game: string;
+  options: Record<string, unknown>;
   players: Player[];
   maxPlayers: number;
   locked: boolean;
