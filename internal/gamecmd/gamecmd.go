@@ -1,0 +1,62 @@
+// Package gamecmd is `parlor game`, the commands for people who write script
+// games. It starts no server and touches no store.
+package gamecmd
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+)
+
+const usage = `usage:
+  parlor game new NAME [--dir DIR]
+      Write a small working game to DIR/NAME. DIR is GAMES_DIR unless given.
+  parlor game check PATH [--matches N] [--seed N] [--options JSON]
+      Play a game at random, and print the first match that goes wrong.
+      PATH is NAME.js or a game's folder. --seed alone repeats one match.`
+
+// Run carries out the words after `parlor game`. New games go in gamesDir.
+func Run(ctx context.Context, args []string, gamesDir string, out io.Writer) error {
+	var err error
+	switch first(args) {
+	case "new":
+		err = runNew(args[1:], gamesDir, out)
+	case "check":
+		err = runCheck(ctx, args[1:], out)
+	case "help", "-h", "-help", "--help":
+		err = flag.ErrHelp
+	default:
+		err = errors.New(usage)
+	}
+	if errors.Is(err, flag.ErrHelp) {
+		_, err = fmt.Fprintln(out, usage)
+	}
+	return err
+}
+
+func first(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}
+
+// parse returns a command's one operand, and takes flags on either side of it.
+func parse(flags *flag.FlagSet, args []string) (string, error) {
+	flags.SetOutput(io.Discard)
+	var operands []string
+	for len(args) > 0 {
+		if err := flags.Parse(args); err != nil {
+			return "", fmt.Errorf("%w\n%s", err, usage)
+		}
+		if args = flags.Args(); len(args) > 0 {
+			operands, args = append(operands, args[0]), args[1:]
+		}
+	}
+	if len(operands) != 1 {
+		return "", errors.New(usage)
+	}
+	return operands[0], nil
+}

@@ -1,0 +1,115 @@
+//go:build !race
+
+package gamecmd_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/parlor/parlor/internal/gamecmd"
+)
+
+// run returns what a command printed, or "error: " and its error.
+func run(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := gamecmd.Run(t.Context(), args, dir, &out); err != nil {
+		return fmt.Sprint("error: ", err)
+	}
+	return out.String()
+}
+
+func expect(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("want %q in:\n%s", part, got)
+		}
+	}
+}
+
+// altered copies an example with one change, and returns its path.
+func altered(t *testing.T, example, old, replacement string) string {
+	t.Helper()
+	rules, err := os.ReadFile("../../examples/plugins/" + example + "/game.js")
+	if err != nil || !strings.Contains(string(rules), old) {
+		t.Fatalf("%s has no %q: %v", example, old, err)
+	}
+	path := filepath.Join(t.TempDir(), example+".js")
+	if err := os.WriteFile(path, []byte(strings.Replace(string(rules), old, replacement, 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestANewGamePassesItsCheck(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "plugins")
+	expect(t, run(t, dir, "new", "last-stick"), "Wrote")
+	expect(t, run(t, dir, "check", filepath.Join(dir, "last-stick"), "--seed=1", "--matches=6"), "last-stick passed: matches 6", "Secrets were not checked")
+
+	for _, file := range []string{"game.js", "ui.js"} {
+		text, _ := os.ReadFile(filepath.Join(dir, "last-stick", file))
+		imported := regexp.MustCompile(`import\("(.*?)\.js"\)`).FindSubmatch(text)
+		if _, err := os.Stat(filepath.Join(dir, "last-stick", string(imported[1])+".d.ts")); err != nil {
+			t.Errorf("the types of %s: %v", file, err)
+		}
+	}
+}
+
+func TestNewNeverOverwrites(t *testing.T) {
+	dir := t.TempDir()
+	run(t, "", "new", "--dir", dir, "a")
+	for _, file := range []string{"a/game.js", "b.js"} {
+		if err := os.WriteFile(filepath.Join(dir, file), []byte("mine"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, run(t, dir, "new", file[:1]), "already exists")
+		if text, _ := os.ReadFile(filepath.Join(dir, file)); string(text) != "mine" {
+			t.Errorf("%s now holds %q", file, text)
+		}
+	}
+}
+
+func TestMistakesOnTheCommandLine(t *testing.T) {
+	for args, want := range map[string]string{
+		"":                       "error: usage:",
+		"new":                    "error: usage:",
+		"new a b":                "error: usage:",
+		"new ../a":               "cannot be a game's name",
+		"check --help":           "usage:",
+		"check a.js --seed x":    `invalid value "x"`,
+		"check a.js --matches 0": "1 or more",
+		"check absent.js":        "absent.js",
+
+		`check ../../examples/plugins/lowball --options {"rounds":0}`: "rounds: minimum",
+	} {
+		expect(t, run(t, t.TempDir(), strings.Fields(args)...), want)
+	}
+}
+
+func TestTheExamplesPass(t *testing.T) {
+	expect(t, run(t, "", "check", "../../examples/plugins/connect4/game.js", "--seed=1", "--matches=4"), "connect4 passed")
+	expect(t, run(t, "", "check", "../../examples/plugins/lowball", "--seed=1", "--matches=5"), "lowball passed", "no view gave them away")
+}
+
+func TestAFailingMatchCanBeRepeated(t *testing.T) {
+	path := altered(t, "connect4", "state.last = cell;", `if (cell < 21) throw new Error("cell " + cell);`)
+	got := run(t, "", "check", path, "--seed=1", "--matches=20")
+	expect(t, got, "error: connect4 failed", "connect4.js:27: Error: cell ", `plays {"column":`)
+	seed := regexp.MustCompile(`parlor game check .* --seed (\d+)$`).FindStringSubmatch(got)
+	if seed == nil {
+		t.Fatalf("no command to repeat it:\n%s", got)
+	}
+	if again := run(t, "", "check", path, "--seed", seed[1]); again != got {
+		t.Errorf("first:\n%s\nthen:\n%s", got, again)
+	}
+}
+
+func TestALeakIsFound(t *testing.T) {
+	path := altered(t, "lowball", "ready: pick !== null", "ready: pick")
+	expect(t, run(t, "", "check", path, "--seed=1", "--matches=5"), "a secret shows to")
+}

@@ -1,0 +1,33 @@
+// @ts-check
+// The page. It runs in the browser, and knows only its player's view. Delete
+// this file and the game gets a plain page, with a button for each listed move.
+
+/** @type {import("../../../types/parlor.js").Mount<import("./game.js").State>} */
+export default function mount(root, host) {
+  host.css(`
+    .sticks { display: flex; flex-wrap: wrap; justify-content: center; gap: 10px; min-height: 96px; }
+    .sticks span { width: 14px; height: 96px; border-radius: 7px; background: var(--accent); }
+    .takes { display: flex; flex-wrap: wrap; justify-content: center; gap: 8px; }
+  `);
+  const pile = add(root, "div", { className: "sticks", role: "img" });
+  const news = add(root, "p", { role: "status" });
+  const takes = add(root, "div", { className: "takes" });
+  const buttons = [1, 2, 3].map((take) => add(takes, "button", { textContent: `Take ${take}`, onclick: () => host.move({ take }) }));
+
+  return {
+    // Called at the start, and after every change to the room.
+    update({ view, seat, active }) {
+      pile.replaceChildren();
+      for (let i = 0; i < view.sticks; i++) add(pile, "span", {});
+      pile.ariaLabel = `${view.sticks} sticks`;
+      news.textContent = (view.last ? `${host.name(view.last.seat)} took ${view.last.take}. ` : "") + `${view.sticks} left.`;
+
+      const myTurn = seat !== null && active.includes(seat);
+      takes.style.display = seat === null ? "none" : "";
+      buttons.forEach((button, i) => button.toggleAttribute("disabled", !myTurn || i >= view.sticks));
+    },
+  };
+}
+
+/** @type {(parent: Element, tag: string, properties: object) => HTMLElement} */
+const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
