@@ -1,0 +1,133 @@
+package classic
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+const (
+	minSize, maxSize = 3, 25
+	// maxBoardBytes leaves the largest board room for any sensible spacing.
+	maxBoardBytes = 16 << 10
+	marks         = "XO" // by seat, and by turn: seat 0 always opens
+)
+
+// A board is its cells, row by row: 'X', 'O' or 0.
+type board []byte
+
+// parseBoard reads a flat array of cells, or an array of equal rows, from valid JSON.
+func parseBoard(text []byte) (b board, ok bool) {
+	if len(text) > maxBoardBytes || text[0] != '[' {
+		return nil, false
+	}
+	b = make(board, 0, len(text)/3)
+	var depth, rows, width int
+	for len(text) > 0 {
+		cell, n := byte(0), 1
+		switch c := text[0]; {
+		case c == ',' || c <= ' ':
+		case c == '[':
+			if depth++; depth > 2 || depth == 2 && len(b) != rows*width {
+				return nil, false
+			}
+		case c == ']':
+			if depth--; depth == 1 {
+				if rows++; rows == 1 {
+					width = len(b)
+				}
+			}
+			if rows > 0 && len(b) != rows*width {
+				return nil, false
+			}
+		case c == 'n':
+			n = len("null")
+		case c == '"' && text[1] == '"':
+			n = len(`""`)
+		case c == '"' && text[2] == '"' && (text[1] == 'X' || text[1] == 'O'):
+			cell, n = text[1], len(`"X"`)
+		default:
+			return nil, false
+		}
+		if n > 1 {
+			b = append(b, cell)
+		}
+		text = text[n:]
+	}
+	return b, rows == width
+}
+
+// compare sets b against the cells played so far. It returns the marks that b
+// has on other cells, and whether b lacks or contradicts any that were played.
+func (b board) compare(played []int) (extra, lastExtra int, stale bool) {
+	var taken [maxSize * maxSize]bool
+	for turn, cell := range played {
+		taken[cell] = true
+		stale = stale || cell >= len(b) || b[cell] != marks[turn%2]
+	}
+	for cell, mark := range b[:min(len(b), len(taken))] {
+		if mark != 0 && !taken[cell] {
+			extra, lastExtra = extra+1, cell
+		}
+	}
+	return extra, lastExtra, stale
+}
+
+// A memo is what the door stores with a room, so that any node can echo what a
+// page sent just as it was sent. Its layout is part of the stored format.
+type memo struct {
+	size     int
+	sizeText []byte
+	// boardText is the last board accepted: that of this many moves into this match.
+	match     uint64
+	moves     int
+	boardText []byte
+}
+
+func (m memo) encode() []byte {
+	b := make([]byte, 0, 8+len(m.sizeText)+len(m.boardText))
+	b = append(append(b, byte(m.size), byte(len(m.sizeText))), m.sizeText...)
+	b = binary.AppendUvarint(binary.AppendUvarint(b, m.match), uint64(m.moves))
+	return append(b, m.boardText...)
+}
+
+func decodeMemo(b []byte) (m memo) {
+	m.size, m.sizeText, b = int(b[0]), b[2:2+b[1]], b[2+b[1]:]
+	match, n := binary.Uvarint(b)
+	moves, k := binary.Uvarint(b[n:])
+	m.match, m.moves, m.boardText = match, int(moves), b[n+k:]
+	return m
+}
+
+// appendBoard appends the board after some moves of a match: as it was sent if
+// that is known, and otherwise in the manner of the last board that was.
+func (m memo) appendBoard(dst []byte, match uint64, played []int) []byte {
+	if m.match == match && m.moves == len(played) {
+		return append(dst, m.boardText...)
+	}
+	nested, blank := bytes.Count(m.boardText, []byte("[")) > 1, "null"
+	if bytes.Contains(m.boardText, []byte(`""`)) {
+		blank = `""`
+	}
+	b := make(board, m.size*m.size)
+	for turn, cell := range played {
+		b[cell] = marks[turn%2]
+	}
+	dst = append(dst, '[')
+	for cell, mark := range b {
+		if cell > 0 {
+			dst = append(dst, ',')
+		}
+		if nested && cell%m.size == 0 {
+			dst = append(dst, '[')
+		}
+		if mark == 0 {
+			dst = append(dst, blank...)
+		} else {
+			dst = append(dst, '"', mark, '"')
+		}
+		if nested && cell%m.size == m.size-1 {
+			dst = append(dst, ']')
+		}
+	}
+	return append(dst, ']')
+}

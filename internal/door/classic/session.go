@@ -1,0 +1,169 @@
+package classic
+
+import (
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/parlor/parlor/games/tictactoe"
+	"github.com/parlor/parlor/rooms"
+)
+
+const (
+	joinedEvent = "opponent-joined-room"
+	leftEvent   = "opponent-leaved-room" // sic
+	resetEvent  = "success-reset-board"
+)
+
+// An Emitter sends events to a page, without blocking.
+type Emitter interface {
+	Emit(event string, args ...any)
+	EmitJSON(array []byte)
+}
+
+// A Session is the classic side of one connection. A page applies every event
+// to its own board, so the session tracks what it has been shown, and turns
+// each new state of a room into exactly the events that are missing.
+//
+// RoomChanged and RoomClosed may be called from any goroutine, and the other
+// methods one at a time.
+type Session struct {
+	out Emitter
+
+	justBack bool   // the page has reconnected and sent nothing since
+	behind   string // the room that the event being refused showed it to be behind in
+
+	mu     sync.Mutex
+	shown  []shown
+	notice *time.Timer
+}
+
+// shown is how far a page has been told of one room.
+type shown struct {
+	id       string
+	match    uint64
+	moves    int32
+	opponent bool
+	ownReset bool // the page began this match itself
+}
+
+// Init readies a Session, which is meant to be part of a larger value.
+func (s *Session) Init(out Emitter) { s.out = out }
+
+func (s *Session) find(id string) int {
+	return slices.IndexFunc(s.shown, func(p shown) bool { return p.id == id })
+}
+
+func (s *Session) showing(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.find(id) >= 0
+}
+
+func (s *Session) hasJustReset(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := s.find(id)
+	return i >= 0 && s.shown[i].ownReset && s.shown[i].moves == 0
+}
+
+// RoomChanged takes an update for a seat that was taken through this door.
+func (s *Session) RoomChanged(u rooms.Update) {
+	if u.Cause == rooms.Presence {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var played []int
+	if u.Status() != rooms.Waiting {
+		played = tictactoe.History(u.State())
+	}
+	m := decodeMemo(u.Memo())
+
+	i := s.find(u.ID())
+	if i < 0 {
+		// A page that has ever moved knows that it has an opponent.
+		i, s.shown = len(s.shown), append(s.shown, shown{id: u.ID(), opponent: u.Seat == 1 || len(played) > 0 || m.moves > 0})
+	}
+	p := &s.shown[i]
+	if !p.opponent && u.Status() != rooms.Waiting {
+		p.opponent = true
+		s.out.Emit(joinedEvent)
+	}
+	switch arrived := u.Cause == rooms.Arrived; {
+	case arrived && u.Own && u.Seat == 0:
+		s.out.Emit("success-create-room", "X")
+	case arrived && u.Own:
+		s.out.Emit("success-join-room", "O", json.RawMessage(m.sizeText))
+	case arrived || p.match != u.Match():
+		if p.moves, p.ownReset = 0, u.Own; !u.Own {
+			s.out.EmitJSON(resetPacket)
+		}
+	}
+	p.match = u.Match()
+	for ; int(p.moves) < len(played); p.moves++ {
+		buf := buffers.Get().(*[]byte)
+		*buf = m.appendBoard(append((*buf)[:0], `["success-player-turn",`...), p.match, played[:p.moves+1])
+		*buf = append(*buf, ']')
+		s.out.EmitJSON(*buf)
+		buffers.Put(buf)
+	}
+}
+
+var (
+	resetPacket = []byte(`["` + resetEvent + `"]`)
+	buffers     = sync.Pool{New: func() any { return new([]byte) }}
+)
+
+// RoomClosed tells the page that a room has gone, and reports whether the room
+// was one of this session's.
+//
+// The socket may be dead without anyone knowing yet. So the stored notice is
+// left for a reconnection to find, and only dropped, by calling drop, if the
+// connection outlives a heartbeat.
+func (s *Session) RoomClosed(u rooms.Update, heartbeat time.Duration, drop func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := s.find(u.ID())
+	if i < 0 {
+		return false
+	}
+	if s.shown = slices.Delete(s.shown, i, i+1); !u.Own {
+		s.out.Emit(leftEvent)
+		s.keepNotice()
+		s.notice = time.AfterFunc(heartbeat, drop)
+	}
+	return true
+}
+
+func (s *Session) keepNotice() {
+	if s.notice != nil {
+		s.notice.Stop()
+	}
+}
+
+// Reconnected is called once a page that has come back has resumed its rooms.
+// Lost says whether a room of its has closed meanwhile.
+func (s *Session) Reconnected(lost bool) {
+	s.justBack = true
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if lost && len(s.shown) == 0 {
+		s.out.Emit(leftEvent)
+	}
+}
+
+// Closed ends the session. A page that disconnected on purpose leaves its rooms.
+func (s *Session) Closed(c *rooms.Client, onPurpose bool) {
+	s.mu.Lock()
+	s.keepNotice()
+	pages := slices.Clone(s.shown)
+	s.mu.Unlock()
+	if !onPurpose {
+		return
+	}
+	for _, p := range pages {
+		_, _ = c.Leave(rooms.Ref{ID: p.id, Door: rooms.Classic}) // failing that, its grace period will end
+	}
+}

@@ -1,0 +1,82 @@
+// Package native serves Parlor's own Socket.IO events. It decides who a
+// connection is, turns its requests into calls on a [rooms.Client], and passes
+// positional events on to the classic door. It holds no rules.
+package native
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/parlor/parlor/internal/throttle"
+	"github.com/parlor/parlor/internal/wire/socketio"
+	"github.com/parlor/parlor/rooms"
+)
+
+// Options configure a [Door].
+type Options struct {
+	// Classic opens the positional tic-tac-toe events.
+	Classic      bool
+	NoRateLimits bool
+	// Heartbeat is the longest that a dead connection can go unnoticed.
+	Heartbeat time.Duration
+	// Refused, if set, is told of each refusal.
+	Refused func(rooms.Code)
+	// Authenticate, if set, may refuse a connection, or name its player in
+	// place of the token. The token is "" if the client sent none.
+	Authenticate func(h *socketio.Handshake, token string) (identity string, err error)
+}
+
+// A Door joins sockets to rooms.
+type Door struct {
+	rooms    *rooms.Service
+	opts     Options
+	connects throttle.Table
+}
+
+// New returns a Door onto a service's rooms.
+func New(service *rooms.Service, opts Options) *Door {
+	return &Door{rooms: service, opts: opts, connects: throttle.Table{Rate: connectRate}}
+}
+
+// Accept is a [socketio.AcceptFunc].
+func (d *Door) Accept(socket *socketio.Socket, h *socketio.Handshake) (socketio.Handler, error) {
+	if !d.opts.NoRateLimits && !d.connects.Take(h.Addr, 1) {
+		return nil, errTooFast
+	}
+	var auth struct{ Token, PID *string }
+	if h.Auth != nil && json.Unmarshal(h.Auth, &auth) != nil {
+		return nil, errors.New("A token must be text") //nolint:staticcheck // shown to people
+	}
+	s := &session{door: d, socket: socket}
+	s.classic.Init(socket)
+	switch {
+	case auth.Token != nil:
+		s.token, s.origin = *auth.Token, chosen
+	case auth.PID != nil:
+		s.token, s.origin = *auth.PID, echoed
+	}
+
+	var identity string
+	if d.opts.Authenticate != nil {
+		var err error
+		if identity, err = d.opts.Authenticate(h, s.token); err != nil {
+			return nil, err
+		}
+	}
+	if s.origin == issued {
+		s.token = rooms.NewToken()
+	}
+	if s.origin != chosen {
+		h.PID = s.token
+	}
+	player, err := rooms.PlayerFromToken(s.token)
+	if identity != "" {
+		player, err, s.origin = rooms.PlayerFromName("host", identity), nil, chosen
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.pending = &arrival{player, h.Addr}
+	return s, nil
+}

@@ -1,0 +1,55 @@
+package native
+
+import (
+	"sync"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/rooms"
+)
+
+// What goes out on every move, or to a whole audience, is put together here
+// rather than by the packet encoder's reflection.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func buffer(start string) *[]byte {
+	buf := buffers.Get().(*[]byte)
+	*buf = append((*buf)[:0], start...)
+	return buf
+}
+
+func (s *session) emit(buf *[]byte) {
+	*buf = append(*buf, ']')
+	s.socket.EmitJSON(*buf)
+	buffers.Put(buf)
+}
+
+func (s *session) RoomChanged(u rooms.Update) {
+	if u.Seat != games.Spectator && !s.seated.Load() {
+		s.seated.Store(true)
+	}
+	if u.SeatDoor(u.Seat) == rooms.Classic {
+		s.classic.RoomChanged(u)
+		return
+	}
+	buf := buffer(`["room-state",`)
+	*buf = u.AppendJSON(*buf, u.Seat)
+	s.emit(buf)
+}
+
+func (s *session) RoomClosed(u rooms.Update, reason rooms.CloseReason) {
+	if s.classic.RoomClosed(u, s.door.opts.Heartbeat, func() { s.door.rooms.TakeNotice(s.client.Player()) }) {
+		return
+	}
+	s.socket.Emit("room-closed", struct {
+		RoomID string            `json:"roomId"`
+		Reason rooms.CloseReason `json:"reason"`
+	}{u.ID(), reason})
+}
+
+func (s *session) Chat(line rooms.ChatLine) { s.socket.Emit("chat-message", line) }
+
+func (s *session) Lobby(state []byte) {
+	buf := buffer(`["lobby-state",`)
+	*buf = append(*buf, state...)
+	s.emit(buf)
+}

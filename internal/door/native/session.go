@@ -1,0 +1,142 @@
+package native
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"encoding/json"
+	"net/netip"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/parlor/parlor/internal/door/classic"
+	"github.com/parlor/parlor/internal/throttle"
+	"github.com/parlor/parlor/internal/wire/socketio"
+	"github.com/parlor/parlor/rooms"
+)
+
+// A session is one socket. It is the socket's handler and its client's sink.
+type session struct {
+	door    *Door
+	socket  *socketio.Socket
+	client  *rooms.Client
+	pending *arrival // until the socket has opened
+	classic classic.Session
+	events  throttle.Bucket
+
+	token  string
+	origin tokenOrigin
+	seated atomic.Bool // now or ever
+}
+
+type arrival struct {
+	player rooms.PlayerID
+	addr   netip.Addr
+}
+
+type tokenOrigin uint8
+
+const (
+	issued tokenOrigin = iota // by the server, just now
+	echoed                    // as the pid of a client that is reconnecting
+	chosen                    // in the handshake, and so for good
+)
+
+func (s *session) Opened() {
+	service, player := s.door.rooms, s.pending.player
+	s.client, s.pending = service.Connect(player, s.pending.addr, s), nil
+	if s.origin == issued {
+		return
+	}
+	s.client.Resume()
+	if s.door.opts.Classic {
+		s.classic.Reconnected(service.TakeNotice(player))
+	}
+}
+
+func (s *session) Closed(reason socketio.Reason) {
+	if s.client != nil {
+		s.classic.Closed(s.client, reason == socketio.ClientDisconnect)
+		s.client.Close()
+	}
+}
+
+func (s *session) Event(e *socketio.Event) {
+	positional := len(e.Args) > 0 && e.Args[0][0] != '{' && classic.Handles(e.Name) && !holdsObject(e.Args[0])
+	var reply any
+	var err error
+	switch {
+	case !s.door.opts.NoRateLimits && !s.events.Take(eventRate, max(1, weights[e.Name])):
+		err = errTooFast
+	case !positional:
+		reply, err = s.handle(e)
+	case s.door.opts.Classic:
+		err = s.classic.Handle(s.client, e.Name, e.Args)
+	default:
+		err = rooms.Refuse(rooms.BadRequest, "%s takes one object; its positional form is turned off on this server", e.Name)
+	}
+	if err == nil {
+		s.succeed(e, reply)
+		return
+	}
+
+	refusal := rooms.Refusal(err)
+	if s.door.opts.Refused != nil {
+		s.door.opts.Refused(refusal.Code)
+	}
+	if positional && s.door.opts.Classic {
+		s.classic.Refuse(s.client, e.Name, e.Args, refusal)
+	} else if !e.WantsAck {
+		s.socket.Emit("error-"+e.Name, refusal.Message, refusal.Code)
+	}
+	if e.WantsAck {
+		s.socket.Ack(e.ID, struct {
+			OK    bool         `json:"ok"`
+			Error *rooms.Error `json:"error"`
+		}{false, refusal})
+	}
+}
+
+func (s *session) succeed(e *socketio.Event, reply any) {
+	if !e.WantsAck {
+		return
+	}
+	switch reply := reply.(type) {
+	case nil:
+		s.socket.Ack(e.ID, done)
+	case moved:
+		buf := buffer(`[{"ok":true,"version":`)
+		*buf = append(strconv.AppendUint(*buf, uint64(reply), 10), "}]"...)
+		s.socket.AckJSON(e.ID, *buf)
+		buffers.Put(buf)
+	default:
+		s.socket.Ack(e.ID, reply)
+	}
+}
+
+// holdsObject reports whether arg is a string with a JSON object in it, which
+// is what clients in typed languages send by mistake.
+func holdsObject(arg json.RawMessage) bool {
+	if arg[0] != '"' || bytes.IndexByte(arg, '{') < 0 {
+		return false
+	}
+	var text string
+	var object map[string]json.RawMessage
+	return json.Unmarshal(arg, &text) == nil && json.Unmarshal([]byte(text), &object) == nil && object != nil
+}
+
+// adopt takes the token of a request, from a client that has no handshake to put it in.
+func (s *session) adopt(token string) error {
+	if subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) == 1 {
+		return nil
+	}
+	player, err := rooms.PlayerFromToken(token)
+	switch {
+	case err != nil:
+		return err
+	case s.origin == chosen || s.seated.Load():
+		return rooms.Refuse(rooms.BadRequest, "This connection already has another token")
+	}
+	s.token = token
+	s.client.Become(player)
+	return nil
+}
