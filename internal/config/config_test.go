@@ -148,9 +148,9 @@ func TestHelp(t *testing.T) {
 
 func TestLocalURL(t *testing.T) {
 	for addr, want := range map[string]string{
-		":80":        "http://localhost:80",
-		"0.0.0.0:80": "http://localhost:80",
-		"[::]:80":    "http://localhost:80",
+		":80":        "http://127.0.0.1:80",
+		"0.0.0.0:80": "http://127.0.0.1:80",
+		"[::]:80":    "http://127.0.0.1:80",
 		"[::1]:80":   "http://[::1]:80",
 	} {
 		if got := LocalURL(addr); got != want {

@@ -47,11 +47,18 @@ func (p *Process) Logger(w io.Writer) *slog.Logger {
 	return slog.New(slog.NewTextHandler(w, options))
 }
 
-// LocalURL is how this machine reaches a server that listens on addr, a host and port.
+// LocalURL is how this machine reaches a server that listens on addr, a host
+// and port. It names no host, since a bare container cannot look up localhost.
 func LocalURL(addr string) string {
 	host, port, _ := net.SplitHostPort(addr)
 	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "localhost"
+		host = "127.0.0.1"
 	}
 	return "http://" + net.JoinHostPort(host, port)
 }
+
+// DefaultGamesDir is the default of [GamesDir].
+const DefaultGamesDir = "./plugins"
+
+// GamesDir is the setting that the server shares with the command that writes a game.
+func GamesDir(p *string) Setting { return Setting{"GAMES_DIR", Text(p), "folder of script games"} }

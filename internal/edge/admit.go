@@ -1,12 +1,15 @@
 package edge
 
 import (
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/netip"
 	"sync"
 
 	"golang.org/x/time/rate"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 // MaxConnectionsPerAddress leaves a class of 40 a dozen tabs each.
@@ -27,22 +30,20 @@ func NewGate(limit int, log *slog.Logger) *Gate {
 	return &Gate{limit: limit, log: log, refusals: unfloodable(), open: map[netip.Addr]int{}}
 }
 
-// Admit counts a new connection, unless its address is at the limit. If ok,
-// the caller must call release once, when the connection ends.
-func (g *Gate) Admit(r *http.Request) (release func(), ok bool) {
-	addr := parseAddr(r.RemoteAddr)
-	if addr.Is6() {
-		// One subscriber is given a whole /64.
-		addr = netip.PrefixFrom(addr, 64).Masked().Addr()
-	}
+var errTooMany = errors.New("too many connections from your address")
+
+// Admit counts a new connection, unless its address is at the limit. The
+// caller must call release once, when the connection ends.
+func (g *Gate) Admit(r *http.Request) (release func(), err error) {
+	addr := throttle.Network(Addr(r))
 	if !g.add(addr, 1) {
 		g.refusals.Do(func() {
 			g.log.Warn("refused a connection: its address has too many (behind a proxy, set TRUSTED_PROXIES)",
 				"address", addr, "limit", g.limit)
 		})
-		return nil, false
+		return nil, errTooMany
 	}
-	return func() { g.add(addr, -1) }, true
+	return func() { g.add(addr, -1) }, nil
 }
 
 func (g *Gate) add(addr netip.Addr, delta int) bool {

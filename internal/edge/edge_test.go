@@ -121,11 +121,11 @@ func TestGate(t *testing.T) {
 	var releases []func()
 	admit := func(addr string, want bool) {
 		t.Helper()
-		release, ok := g.Admit(&http.Request{RemoteAddr: addr})
-		if ok != want {
-			t.Fatalf("Admit(%s) = %v", addr, ok)
+		release, err := g.Admit(&http.Request{RemoteAddr: addr})
+		if (err == nil) != want {
+			t.Fatalf("Admit(%s) = %v", addr, err)
 		}
-		if ok {
+		if want {
 			releases = append(releases, release)
 		}
 	}

@@ -50,7 +50,7 @@ func (g *Guard) unproxy(r *http.Request) *http.Request {
 	if forwardedFor == nil && forwardedHost == "" {
 		return r
 	}
-	peer := parseAddr(r.RemoteAddr)
+	peer := Addr(r)
 	if !g.proxies.trust(peer) {
 		if peer.IsPrivate() || peer.IsLoopback() {
 			g.proxyHint.Do(func() {
@@ -67,6 +67,9 @@ func (g *Guard) unproxy(r *http.Request) *http.Request {
 	}
 	return &direct
 }
+
+// Addr returns the address that a request comes from: behind [Guard.Wrap], the client's.
+func Addr(r *http.Request) netip.Addr { return parseAddr(r.RemoteAddr) }
 
 // parseAddr reads an address with or without a port. It returns the zero Addr for anything else.
 func parseAddr(text string) netip.Addr {

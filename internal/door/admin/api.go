@@ -1,0 +1,118 @@
+package admin
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/plugins"
+	"github.com/parlor/parlor/rooms"
+)
+
+const (
+	defaultPage = 50
+	maxPage     = 500
+)
+
+type listing struct {
+	Total  int       `json:"total"`
+	Rooms  []summary `json:"rooms"`
+	Cursor *string   `json:"cursor"` // nil on the last page
+}
+
+type summary struct {
+	ID      string         `json:"roomId"`
+	Game    string         `json:"game"`
+	Status  string         `json:"status"`
+	Players []rooms.Player `json:"players"`
+}
+
+func (d *door) listRooms(r *http.Request) (any, error) {
+	query, limit := r.URL.Query(), defaultPage
+	if query.Has("limit") {
+		if limit, _ = strconv.Atoi(query.Get("limit")); limit < 1 || limit > maxPage {
+			return nil, rooms.Refuse(rooms.BadRequest, "limit must be from 1 to %d", maxPage)
+		}
+	}
+	found, next, err := d.Rooms.List(rooms.Native, query.Get("cursor"), limit)
+	if err != nil {
+		return nil, err
+	}
+	page := listing{Rooms: make([]summary, len(found))}
+	for i, room := range found {
+		page.Rooms[i] = summary{room.ID(), room.Game(), string(room.Status()), room.Players()}
+	}
+	if next != "" {
+		page.Cursor = &next
+	}
+	page.Total, err = d.Rooms.Count()
+	return page, err
+}
+
+func roomID(r *http.Request) (string, error) {
+	id := r.URL.Query().Get("id")
+	if id == "" {
+		return "", rooms.Refuse(rooms.BadRequest, "Name the room with ?id=")
+	}
+	return id, nil
+}
+
+func (d *door) showRoom(r *http.Request) (any, error) {
+	id, err := roomID(r)
+	if err != nil {
+		return nil, err
+	}
+	room, err := d.Rooms.Peek(id)
+	if err != nil {
+		return nil, err
+	}
+	return json.RawMessage(room.AppendJSON(nil, games.Spectator)), nil
+}
+
+func (d *door) closeRoom(r *http.Request) (any, error) {
+	id, err := roomID(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.Rooms.Shut(id); err != nil {
+		return nil, err
+	}
+	d.Logger.Info("an admin closed a room", "room", id, "address", edge.Addr(r))
+	return map[string]string{"closed": id}, nil
+}
+
+func (d *door) listGames(*http.Request) (any, error) {
+	return map[string]any{"games": append([]plugins.Status{}, d.Scripts()...)}, nil
+}
+
+func (d *door) backup(w http.ResponseWriter, _ *http.Request) {
+	if d.Backup == nil {
+		fail(w, rooms.Refuse(unsupported, "Only the embedded store is backed up this way"))
+		return
+	}
+	out := &download{w: w}
+	if err := d.Backup(out); err != nil {
+		d.Logger.Error("a backup failed", "error", err)
+		if out.begun {
+			panic(http.ErrAbortHandler) // so that half an archive is not taken for a whole one
+		}
+		fail(w, rooms.Refuse(rooms.Unavailable, "The backup failed; the server's log says why"))
+	}
+}
+
+// A download sends its headers with its first byte, so that an early failure can still be an error reply.
+type download struct {
+	w     http.ResponseWriter
+	begun bool
+}
+
+func (d *download) Write(p []byte) (int, error) {
+	if !d.begun {
+		d.begun = true
+		d.w.Header().Set("Content-Type", "application/x-tar")
+		d.w.Header().Set("Content-Disposition", `attachment; filename="parlor-backup.tar"`)
+	}
+	return d.w.Write(p)
+}
