@@ -93,6 +93,9 @@ func (g *clockedGame) Configure(options json.RawMessage) (Config, error) {
 		return Config{}, err
 	}
 	config, err := g.inner.Configure(options)
+	if e, ok := errors.AsType[*unknownError](err); ok && e.name == optionsName {
+		e.object.Properties = slices.Concat(e.object.Properties, fields{{name: clockOption}})
+	}
 	if err != nil {
 		return Config{}, err
 	}

@@ -57,7 +57,7 @@ func (s *shape) decodeObject(raw []byte, v reflect.Value, name string) error {
 		key, _ := unquote(quoted)
 		i := slices.IndexFunc(s.Properties, func(f field) bool { return f.name == string(key) })
 		if i < 0 {
-			return fmt.Errorf("unknown %s %.32q (%s)", s.noun, key, s.known())
+			return &unknownError{string(key), *s, name}
 		}
 		f, value := &s.Properties[i], members.next()
 		if seen&(1<<i) != 0 {
@@ -83,6 +83,17 @@ func (s *shape) decodeObject(raw []byte, v reflect.Value, name string) error {
 		}
 	}
 	return nil
+}
+
+// unknownError is a member that an object does not have.
+type unknownError struct {
+	key    string
+	object shape
+	name   string // of the object
+}
+
+func (e *unknownError) Error() string {
+	return fmt.Sprintf("unknown %s %.32q (%s)", e.object.noun, e.key, e.object.known())
 }
 
 func (s *shape) known() string {

@@ -146,7 +146,7 @@ const (
 
 // Illegal refuses a move. Its text is shown to the player who made the move,
 // so it must give away no secret.
-type Illegal string
+type Illegal string //nolint:errname // rules read better so
 
 func (e Illegal) Error() string { return string(e) }
 

@@ -163,7 +163,7 @@ func (g *typedGame[O, S, M, V]) Configure(raw json.RawMessage) (config Config, e
 		return Config{}, err
 	}
 	var options O
-	if err := g.options.decode(raw, reflect.ValueOf(&options).Elem(), "the options"); err != nil {
+	if err := g.options.decode(raw, reflect.ValueOf(&options).Elem(), optionsName); err != nil {
 		return Config{}, err
 	}
 	if g.rules.Check != nil {

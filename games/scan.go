@@ -58,6 +58,8 @@ func unquote(raw []byte) ([]byte, bool) {
 
 func isNull(raw []byte) bool { return string(raw) == "null" }
 
+const optionsName = "the options"
+
 // optionsObject returns a room's options as a valid JSON object.
 func optionsObject(raw []byte) ([]byte, error) {
 	raw = bytes.TrimSpace(raw)
@@ -65,7 +67,7 @@ func optionsObject(raw []byte) ([]byte, error) {
 		return []byte("{}"), nil
 	}
 	if raw[0] != '{' || !json.Valid(raw) {
-		return nil, errors.New("the options must be an object")
+		return nil, errors.New(optionsName + " must be an object")
 	}
 	return raw, nil
 }

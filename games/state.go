@@ -60,7 +60,7 @@ type typedState[O, S, M, V any] struct {
 	views     []json.RawMessage // in the order of match.seats; nil without secrets
 }
 
-func (s *typedState[O, S, M, V]) peek() *S { return &s.data }
+func (s *typedState[O, S, M, V]) peek() *S { return &s.data } //nolint:unused // Peek calls it
 
 func (s *typedState[O, S, M, V]) Status() Status { return s.status }
 

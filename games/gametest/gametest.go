@@ -51,7 +51,7 @@ type Report struct {
 
 // A Failure is a broken promise and the way to it. [Check] repeats it when
 // given this Seed, one match, and otherwise the same [Config].
-type Failure struct {
+type Failure struct { //nolint:errname // gametest.Failure says it
 	Playthrough // the last input is the one at fault
 	Err         error
 }

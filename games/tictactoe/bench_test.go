@@ -57,3 +57,14 @@ func BenchmarkEncoding(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkHardBot(b *testing.B) {
+	for _, options := range []string{`{"size":3}`, `{"size":15,"winLength":5}`, `{"size":25}`} {
+		b.Run(options, func(b *testing.B) {
+			m := play(b, options, 4)
+			for b.Loop() {
+				m.Think(1, games.Hard)
+			}
+		})
+	}
+}

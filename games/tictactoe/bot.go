@@ -14,7 +14,7 @@ const (
 	width = 9
 	// budget is the work of one search, in runs looked at. Work, unlike time,
 	// gives the same move on every machine.
-	budget = 3_000_000
+	budget = 1_000_000
 	won    = 1 << 40
 )
 
@@ -32,18 +32,22 @@ func think(ctx context.Context, turn games.BotTurn[options, view]) (*move, time.
 		cell = cells[r.IntN(len(cells))]
 	case forced:
 		cell = cells[0]
+	case turn.Level == games.Hard && len(p.board) <= width:
+		// It sees to the end, so any sound move will do, and some are traps.
+		r.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
+		cell = p.best(ctx, me, cells, p.free)
 	case turn.Level == games.Hard:
-		cell = p.best(ctx, me, cells)
+		cell = p.best(ctx, me, cells, 1)
 	default:
-		cell = cells[r.IntN(min(2, len(cells)))]
+		cell = cells[r.IntN(min(3, len(cells)))]
 	}
 	return &move{cell}, turn.Pause()
 }
 
-// best searches deeper and deeper until the budget is spent, and returns the
-// choice of the last search that finished.
-func (p *position) best(ctx context.Context, me mark, cells []int) int {
-	for depth := 1; depth <= p.free; depth++ {
+// best searches from depth ever deeper until the budget is spent, and returns
+// the choice of the last search that finished.
+func (p *position) best(ctx context.Context, me mark, cells []int, depth int) int {
+	for ; depth <= p.free; depth++ {
 		choice, value := 0, int64(-2*won)
 		for i, cell := range cells {
 			v := p.try(ctx, cell, me, depth, value, 2*won)

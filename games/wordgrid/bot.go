@@ -55,9 +55,9 @@ func think(_ context.Context, turn games.BotTurn[options, view]) (*move, time.Du
 	}
 
 	// The unevenness comes from the view, so that it too stays the same.
-	uneven := time.Duration(crc32.ChecksumIEEE(fmt.Append(nil, v.Words, turn.Seat, v.Board)) % 100)
+	percent := crc32.ChecksumIEEE(fmt.Append(nil, v.Words, turn.Seat, v.Board)) % 100
 	gap := round / time.Duration(quota+1)
-	due := gap*time.Duration(len(v.Words)) + gap/2 + gap*uneven/100
+	due := gap*time.Duration(len(v.Words)) + gap/2 + gap*time.Duration(percent)/100
 	pause := due - (round - turn.Left)
 	// A view does not say who is a bot, so bots that each waited for all the
 	// others to be done would wait for one another. They hurry for anyone, and

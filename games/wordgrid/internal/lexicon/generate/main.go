@@ -5,10 +5,8 @@ package main
 import (
 	_ "embed"
 	"encoding/binary"
-	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"maps"
 	"os"
@@ -44,11 +42,8 @@ func readLevels(dir string) (map[string]int, error) {
 	for _, level := range []int{70, 60, 55, 50, 40, 35, 20, 10} {
 		for _, spelling := range []string{"english", "american", "british"} {
 			text, err := os.ReadFile(filepath.Join(dir, fmt.Sprint(spelling, "-words.", level)))
-			if errors.Is(err, fs.ErrNotExist) {
-				err = fmt.Errorf("%w (is the package scowl installed?)", err)
-			}
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("%w (is the package scowl installed?)", err)
 			}
 			for word := range strings.FieldsSeq(string(text)) {
 				if playable.MatchString(word) {
@@ -63,30 +58,48 @@ func readLevels(dir string) (map[string]int, error) {
 //go:embed offensive.rot13
 var offensiveList string
 
-// offensive matches the words on the list and their inflections. It errs
-// towards too many: a word that it matches is only never suggested.
-func offensive() *regexp.Regexp {
-	const endings = `(s|es|d|ed|r|rs|er|ers|est|ing|ings|y|ie|ies|ied|ier|iest|ish|ism|isms|ry|ery|ness|dom|like)?`
+// offensive returns a test for the words on the list and their inflections. It
+// errs towards too many, since such a word is still good for points.
+func offensive() func(word string) bool {
 	var patterns []string
+	words := map[string]bool{}
+	add := func(stem, endings string) {
+		for ending := range strings.SplitSeq(endings, ",") {
+			words[stem+ending] = true
+		}
+	}
 	for line := range strings.Lines(offensiveList) {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
 		for entry := range strings.FieldsSeq(strings.Map(rot13, line)) {
+			const endings = ",s,es,ed,er,ers,est,ing,ings,y,ie,ies,ied,ier,iest,ish,ism,isms,ry,ery,ness,dom,like"
 			stem, last := entry[:len(entry)-1], entry[len(entry)-1:]
 			switch {
 			case entry[0] == '=':
-				patterns = append(patterns, entry[1:]+"s?")
+				add(entry[1:], ",s")
 			case strings.Contains(entry, "*"):
-				patterns = append(patterns, strings.ReplaceAll(entry, "*", ".*"))
-			case last == "e" || last == "y":
-				patterns = append(patterns, entry+endings, stem+"(ing|ies|ied|ier|iest|ish|ism|y|ey)")
+				patterns = append(patterns, entry)
+			case last == "y":
+				add(entry, endings)
+				add(stem, "ies,ied,ier,iest,iness")
+			case last == "e":
+				add(entry, endings+",d,r,rs")
+				add(stem, "ing,ish,y")
 			default:
-				patterns = append(patterns, entry+last+"?"+endings)
+				add(entry, endings)
+				add(entry+last, endings)
 			}
 		}
 	}
-	return regexp.MustCompile("^(" + strings.Join(patterns, "|") + ")$")
+	return func(word string) bool {
+		return words[word] || slices.ContainsFunc(patterns, func(pattern string) bool {
+			if pattern[0] == '*' {
+				return strings.Contains(word, pattern[1:len(pattern)-1])
+			}
+			return strings.HasPrefix(word, pattern[:len(pattern)-1])
+		})
+	}
 }
 
 func rot13(r rune) rune {
@@ -107,7 +120,7 @@ func build(levels map[string]int) []byte {
 	banned := offensive()
 	for word, level := range levels {
 		b.marks[word] = uint32(level/lexicon.LevelStep) << lexicon.LevelShift
-		if banned.MatchString(word) {
+		if banned(word) {
 			b.marks[word] |= lexicon.OffensiveBit
 		}
 	}
