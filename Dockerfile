@@ -1,0 +1,20 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/parlor . && mkdir /out/data
+
+FROM scratch
+# The certificates are for STORE=rediss://.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/parlor /parlor
+# A new volume takes its owner from the folder it covers.
+COPY --from=build --chown=65532:65532 /out/data /data
+USER 65532:65532
+ENV DATA_DIR=/data GAMES_DIR=/plugins
+VOLUME /data
+EXPOSE 8080
+HEALTHCHECK --interval=15s --timeout=10s --start-period=10s CMD ["/parlor", "health"]
+ENTRYPOINT ["/parlor"]

@@ -1,0 +1,129 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/config"
+	"github.com/parlor/parlor/internal/wire/engineio"
+)
+
+// Config sets up a [Server]. The zero value is what the parlor program runs
+// with when given no settings. A name in capitals is the field's setting.
+type Config struct {
+	// Games are offered after the built-in ones. One that has the name of an
+	// earlier game replaces it for new matches.
+	Games []games.Game
+	// Authenticate, if set, is asked about every Socket.IO connection, and every
+	// request to the classic REST and STOMP routes. An error refuses the client
+	// and is shown to it. An identity other than "", such as an account's id,
+	// takes the place of a Socket.IO client's token: all connections with one
+	// identity are one player. It is called concurrently.
+	Authenticate func(context.Context, Handshake) (identity string, err error)
+	// MatchFinished, if set, is called on a goroutine of its own once a match's
+	// outcome is stored, by the one node that stored it. A crash at that moment
+	// loses the call. [Server.Shutdown] waits for it.
+	MatchFinished func(Match)
+	// Logger defaults to [slog.Default], or under [Main] to what LOG_LEVEL and
+	// LOG_FORMAT ask for.
+	Logger *slog.Logger
+
+	// Store (STORE) is "embedded", the default; "memory"; or a redis:// or rediss:// URL.
+	Store string
+	// DataDir (DATA_DIR) holds the embedded store. The default is ./data.
+	DataDir string
+	// AdvertiseURL (ADVERTISE_URL) is where the other nodes of a cluster reach this one.
+	AdvertiseURL string
+	// GamesDir (GAMES_DIR) holds script games, and may be absent. The default is ./plugins.
+	GamesDir string
+	// StaticDir (STATIC_DIR), if set, is served at / in place of the built-in page.
+	StaticDir string
+
+	// ClientURLs (CLIENT_URL) are the origins let in beside the server's own, or
+	// "*" for all. The default is every loopback origin.
+	ClientURLs []string
+	// TrustedProxies (TRUSTED_PROXIES) are the addresses and CIDR ranges whose
+	// X-Forwarded-For and X-Forwarded-Host count.
+	TrustedProxies []string
+	// AdminToken (ADMIN_TOKEN) opens the admin API and /metrics, which are closed without one.
+	AdminToken string
+
+	// GracePeriod (GRACE_PERIOD) is how long a player may be away from a match. The default is 2 minutes.
+	GracePeriod time.Duration
+	// RoomTTL (ROOM_TTL) is how long an unused room is kept. The default is 24 hours.
+	RoomTTL time.Duration
+	// MaxRooms (MAX_ROOMS) bounds the rooms in the store. The default is 1,000,000.
+	MaxRooms int
+	// A client that is silent for PingInterval (PING_INTERVAL) plus PingTimeout
+	// (PING_TIMEOUT) is dropped. The defaults are 25 and 20 seconds.
+	PingInterval, PingTimeout time.Duration
+	// MaxPayload (MAX_PAYLOAD) bounds a Socket.IO message, in bytes. The default is 1,000,000.
+	MaxPayload int
+
+	// NoRateLimits (RATE_LIMITS=off) lifts every limit on a client or an address.
+	NoRateLimits bool
+	// NoClassicAPI (CLASSIC_API=off) closes classic tic-tac-toe, REST and STOMP.
+	NoClassicAPI bool
+	// NoPublicLobby (PUBLIC_LOBBY=off) closes the lobby, its chat and quick match.
+	NoPublicLobby bool
+}
+
+func (c Config) withDefaults() Config {
+	c.Store = cmp.Or(c.Store, "embedded")
+	c.DataDir = cmp.Or(c.DataDir, "./data")
+	c.GamesDir = cmp.Or(c.GamesDir, config.DefaultGamesDir)
+	c.GracePeriod = cmp.Or(c.GracePeriod, 2*time.Minute)
+	c.RoomTTL = cmp.Or(c.RoomTTL, 24*time.Hour)
+	c.MaxRooms = cmp.Or(c.MaxRooms, 1_000_000)
+	c.PingInterval = cmp.Or(c.PingInterval, engineio.DefaultPingInterval)
+	c.PingTimeout = cmp.Or(c.PingTimeout, engineio.DefaultPingTimeout)
+	c.MaxPayload = cmp.Or(c.MaxPayload, engineio.DefaultMaxPayload)
+	return c
+}
+
+// check catches what Go code can set and a setting cannot.
+func (c Config) check() error {
+	if min(c.GracePeriod, c.RoomTTL, c.PingInterval, c.PingTimeout) < time.Millisecond {
+		return errors.New("a time in server.Config must be zero, for the default, or at least a millisecond")
+	}
+	if min(c.MaxRooms, c.MaxPayload) < 0 || slices.Contains(c.Games, nil) {
+		return errors.New("server.Config has a negative limit or a nil game")
+	}
+	return nil
+}
+
+func (c *Config) settings() []config.Setting {
+	const (
+		longest = 3650 * 24 * time.Hour
+		// Node's own setting is in milliseconds. This catches a 25000 carried over from there.
+		longestPing = 15 * time.Minute
+	)
+	setting := func(name string, value config.Value, help string) config.Setting {
+		return config.Setting{Name: name, Value: value, Help: help}
+	}
+	return []config.Setting{
+		setting("CLIENT_URL", config.List(&c.ClientURLs), "other origins to let in, or * (default any on loopback)"),
+		setting("TRUSTED_PROXIES", config.List(&c.TrustedProxies), "addresses or ranges whose X-Forwarded-* count"),
+		setting("ADMIN_TOKEN", config.Secret(&c.AdminToken), "opens /admin and /metrics"),
+		setting("STORE", config.Secret(&c.Store), "embedded, memory or a redis:// URL (default embedded)"),
+		setting("DATA_DIR", config.Text(&c.DataDir), "folder of the embedded store"),
+		setting("ADVERTISE_URL", config.Text(&c.AdvertiseURL), "where other nodes reach this one"),
+		config.GamesDir(&c.GamesDir),
+		setting("STATIC_DIR", config.Text(&c.StaticDir), "folder to serve in place of the page"),
+		setting("GRACE_PERIOD", config.Duration(&c.GracePeriod, longest), "how long a player may be away"),
+		setting("ROOM_TTL", config.Duration(&c.RoomTTL, longest), "how long an unused room is kept"),
+		setting("MAX_ROOMS", config.Int(&c.MaxRooms, 1, math.MaxInt32), "most rooms in the store"),
+		setting("PUBLIC_LOBBY", config.Off(&c.NoPublicLobby), "the lobby, its chat and quick match"),
+		setting("CLASSIC_API", config.Off(&c.NoClassicAPI), "classic tic-tac-toe, REST and STOMP"),
+		setting("RATE_LIMITS", config.Off(&c.NoRateLimits), "limits on each client and address"),
+		setting("PING_INTERVAL", config.Duration(&c.PingInterval, longestPing), "time between heartbeats"),
+		setting("PING_TIMEOUT", config.Duration(&c.PingTimeout, longestPing), "time to answer one"),
+		setting("MAX_PAYLOAD", config.Int(&c.MaxPayload, 100, 1<<30), "largest message, in bytes"),
+	}
+}

@@ -1,0 +1,74 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/parlor/parlor/internal/door/native"
+	"github.com/parlor/parlor/internal/door/rest"
+	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/wire/engineio"
+	"github.com/parlor/parlor/internal/wire/socketio"
+	"github.com/parlor/parlor/rooms"
+)
+
+type admitFunc = func(*http.Request) (release func(), err error)
+
+func (s *Server) mountDoors() {
+	// One gate for both, so that an address's connections are counted together.
+	var admit admitFunc
+	if !s.cfg.NoRateLimits {
+		admit = edge.NewGate(edge.MaxConnectionsPerAddress, s.log).Admit
+	}
+	s.mountSocketIO(admit)
+	if !s.cfg.NoClassicAPI {
+		s.mountREST(admit)
+	}
+}
+
+func (s *Server) mountSocketIO(admit admitFunc) {
+	options := native.Options{
+		Classic:      !s.cfg.NoClassicAPI,
+		NoRateLimits: s.cfg.NoRateLimits,
+		Heartbeat:    s.cfg.PingInterval + s.cfg.PingTimeout,
+		Refused:      s.countRefusal,
+	}
+	if s.cfg.Authenticate != nil {
+		options.Authenticate = func(h *socketio.Handshake, token string) (string, error) {
+			return s.authenticate(Handshake{Token: token, Auth: h.Auth, Header: h.Header, Addr: h.Addr})
+		}
+	}
+	s.sockets = socketio.NewServer(socketio.Options{Engine: engineio.Options{
+		PingInterval: s.cfg.PingInterval,
+		PingTimeout:  s.cfg.PingTimeout,
+		MaxPayload:   s.cfg.MaxPayload,
+		Logger:       s.log,
+		Admit:        admit,
+		Dropped:      s.metrics.Dropped,
+		NewID:        s.newSessionID,
+	}})
+	s.sockets.Handle("/", native.New(s.rooms, options).Accept)
+	s.mux.Handle("/socket.io", s.sockets)
+	s.mux.Handle("/socket.io/", s.sockets)
+	s.metrics.WatchConnections("socketio", s.sockets.Connections)
+	s.onDrain(s.sockets.Shutdown)
+}
+
+func (s *Server) mountREST(admit admitFunc) {
+	options := rest.Options{NoRateLimits: s.cfg.NoRateLimits, Refused: s.countRefusal, Logger: s.log}
+	if admit != nil {
+		options.Admit = func(r *http.Request) (func(), bool) {
+			release, err := admit(r)
+			return release, err == nil
+		}
+	}
+	door := rest.New(s.rooms, options)
+	routes := http.NewServeMux()
+	door.Mount(routes)
+	for _, pattern := range []string{"/api/v1", "/api/v1/", "/game", "/game/"} {
+		s.mux.Handle(pattern, s.authenticated(routes))
+	}
+	s.metrics.WatchConnections("stomp", door.Connections)
+	s.onDrain(door.Shutdown)
+}
+
+func (s *Server) countRefusal(code rooms.Code) { s.metrics.Refusal(string(code)) }

@@ -1,0 +1,113 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/parlor/parlor/internal/config"
+)
+
+const (
+	headerTimeout  = 10 * time.Second
+	maxHeaderBytes = 64 << 10
+	// idleTimeout outlasts the 60 s for which common balancers reuse a connection.
+	idleTimeout = 2 * time.Minute
+	// These two fit in the 10 s that Docker allows between SIGTERM and SIGKILL.
+	drainTimeout = 7 * time.Second
+	flushTimeout = time.Second
+)
+
+// Main is a whole program. It reads flags, the environment and .env over the
+// defaults in cfg, serves on HOST and PORT until SIGTERM or SIGINT, drains, and
+// returns. If it cannot, it says why and exits: with 2 for a setting that it
+// cannot read, and otherwise with 1.
+func Main(cfg Config) {
+	cfg = cfg.withDefaults()
+	process := config.NewProcess()
+	settings := append(process.Settings(), cfg.settings()...)
+	usage := config.Usage(settings)
+	if err := config.Load(settings, os.Args[1:]); errors.Is(err, flag.ErrHelp) {
+		fmt.Print(usage)
+		return
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "%v\nRun with --help to see the settings.\n", err)
+		os.Exit(2)
+	}
+	cfg.Logger = cmp.Or(cfg.Logger, process.Logger(os.Stderr))
+	if err := serve(process.Addr(), cfg); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func serve(addr string, cfg Config) error {
+	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	// The port comes first: a second copy should hear of that, not of a locked store.
+	listener, err := listen(addr)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	s, err := start(cfg, listener.Addr())
+	if err != nil {
+		return err
+	}
+	// No read or write timeout: long polls and streams set their own deadlines.
+	web := &http.Server{
+		Handler:           s,
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	s.log.Info("Parlor is ready", "url", config.LocalURL(listener.Addr().String()), "store", s.storeKind)
+
+	select {
+	case err = <-failed:
+	case <-signalled.Done():
+		stop() // a second signal ends the process at once
+	}
+	s.log.Info("Parlor is stopping")
+	return errors.Join(err, drain(s, web))
+}
+
+func listen(addr string) (net.Listener, error) {
+	// Heartbeats find dead clients, so the kernel need not probe every connection too.
+	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", addr)
+	const windowsAddrInUse = syscall.Errno(10048)
+	switch {
+	case err == nil:
+		return listener, nil
+	case errors.Is(err, syscall.EADDRINUSE), errors.Is(err, windowsAddrInUse):
+		return nil, fmt.Errorf("%s is already in use: stop the program that has it, or choose another PORT", addr)
+	case errors.Is(err, os.ErrPermission):
+		return nil, fmt.Errorf("this user may not listen on %s: choose a PORT above 1023", addr)
+	}
+	return nil, fmt.Errorf("HOST must be an address of this machine with no scheme or port, such as 127.0.0.1: %w", err)
+}
+
+func drain(s *Server, web *http.Server) error {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	err := s.Shutdown(ctx)
+
+	// Every handler has returned. This lets their last bytes leave.
+	ctx, cancel = context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+	_ = web.Shutdown(ctx) // whoever is left has not finished asking
+	return err
+}

@@ -1,0 +1,164 @@
+// Package server joins Parlor's parts into one [net/http.Handler]. It is what a
+// Go program embeds, to add games or hooks or to serve Parlor beside its own routes:
+//
+//	func main() {
+//		server.Main(server.Config{Games: []games.Game{nim.New()}})
+//	}
+//
+// It holds no rules and parses no protocol.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/marbles"
+	"github.com/parlor/parlor/games/script"
+	"github.com/parlor/parlor/games/tictactoe"
+	"github.com/parlor/parlor/games/wordgrid"
+	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/metrics"
+	"github.com/parlor/parlor/internal/plugins"
+	"github.com/parlor/parlor/internal/wire/socketio"
+	"github.com/parlor/parlor/rooms"
+)
+
+func builtInGames() []games.Game {
+	return []games.Game{
+		tictactoe.New(),
+		marbles.New(),
+		wordgrid.New(),
+	}
+}
+
+// A Server serves every route of Parlor. It is safe for concurrent use. It may
+// be mounted under a prefix with [net/http.StripPrefix].
+type Server struct {
+	cfg Config
+	log *slog.Logger
+	// listening is nil unless the listener is this package's own.
+	listening net.Addr
+
+	store     rooms.Store
+	storeKind string
+	backup    func(io.Writer) error // nil if the store has no way
+	games     *games.Registry
+	scripts   *plugins.Folder
+	rooms     *rooms.Service
+	sockets   *socketio.Server
+	metrics   *metrics.Metrics
+
+	mux     *http.ServeMux // the public routes
+	handler http.Handler
+	// newSessionID is nil on a lone node.
+	newSessionID func() string
+
+	serving     context.Context // ends as Shutdown begins
+	stopServing context.CancelFunc
+	requests    requests
+	drains      []func(context.Context) error
+	closers     []func() error
+	shutdown    sync.Once
+	shutdownErr error
+}
+
+// New opens the store and returns a Server, which must be shut down. It reads
+// no flag, environment variable or .env. Its errors name the setting at fault.
+func New(cfg Config) (*Server, error) { return start(cfg, nil) }
+
+func start(cfg Config, listening net.Addr) (*Server, error) {
+	s := &Server{
+		cfg:       cfg.withDefaults(),
+		log:       cmp.Or(cfg.Logger, slog.Default()),
+		listening: listening,
+		games:     &games.Registry{},
+		metrics:   metrics.New(),
+		mux:       http.NewServeMux(),
+	}
+	s.serving, s.stopServing = context.WithCancel(context.Background())
+	if err := s.assemble(); err != nil {
+		return nil, errors.Join(err, s.Shutdown(context.Background()))
+	}
+	return s, nil
+}
+
+// assemble checks what it can before it opens the store, so that a bad setting leaves nothing on disk.
+func (s *Server) assemble() error {
+	guard, err := edge.New(edge.Options{ClientURLs: s.cfg.ClientURLs, TrustedProxies: s.cfg.TrustedProxies, Logger: s.log})
+	if err := errors.Join(err, s.cfg.check(), s.mountPage()); err != nil {
+		return err
+	}
+	if err := s.openStore(); err != nil {
+		return err
+	}
+	s.loadGames()
+	if err := s.startRooms(); err != nil {
+		return err
+	}
+	s.handler = guard.Wrap(s.withAdmin(s.mux))
+	if err := s.joinCluster(); err != nil {
+		return err
+	}
+	s.mountDoors()
+	s.mountProbes()
+	return nil
+}
+
+func (s *Server) loadGames() {
+	for _, g := range append(builtInGames(), s.cfg.Games...) {
+		s.games.Put(g)
+	}
+	s.scripts = plugins.Open(s.cfg.GamesDir, s.games, s.log)
+	var watching sync.WaitGroup
+	watching.Go(func() { s.scripts.Watch(s.serving) })
+	s.onClose(func() error {
+		watching.Wait()
+		return nil
+	})
+}
+
+func (s *Server) startRooms() (err error) {
+	cfg := rooms.Config{
+		Store:        s.store,
+		Games:        s.games,
+		Revive:       script.Revive,
+		Logger:       s.log,
+		GracePeriod:  s.cfg.GracePeriod,
+		RoomTTL:      s.cfg.RoomTTL,
+		MaxRooms:     s.cfg.MaxRooms,
+		NoRateLimits: s.cfg.NoRateLimits,
+		NoLobby:      s.cfg.NoPublicLobby,
+		OnCommit:     s.metrics.Commit,
+		OnMove:       s.metrics.Move,
+	}
+	if s.cfg.MatchFinished != nil {
+		cfg.OnFinish = s.matchFinished
+	}
+	if s.rooms, err = rooms.New(cfg); err != nil {
+		return err
+	}
+	s.metrics.WatchRooms(s.rooms.Count)
+	s.onClose(func() error {
+		s.rooms.Close()
+		return nil
+	})
+	return nil
+}
+
+// ServeHTTP serves Socket.IO, the page and the other routes. WebSockets need a
+// ResponseWriter that can be hijacked, or that unwraps to one.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.requests.begin() {
+		http.Error(w, "stopping", http.StatusServiceUnavailable)
+		return
+	}
+	defer s.requests.running.Done()
+	s.handler.ServeHTTP(w, r)
+}
