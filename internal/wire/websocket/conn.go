@@ -62,6 +62,8 @@ type Options struct {
 	Protocols []string
 	// Logger hears of panics in a Handler. Nil means slog.Default.
 	Logger *slog.Logger
+
+	closeTimeout time.Duration // replaces the constant in tests
 }
 
 // A Handler receives what happens on a connection. Calls for one connection
@@ -194,7 +196,7 @@ func (c *Conn) beginClose(status Status, err error) {
 	}
 	c.enqueue(ws.OpClose, body)
 	c.state, c.err = closing, err
-	c.linger = time.AfterFunc(closeTimeout, c.Abort)
+	c.linger = time.AfterFunc(cmp.Or(c.opts.closeTimeout, closeTimeout), c.Abort)
 	c.startDrain()
 }
 

@@ -1,0 +1,289 @@
+package engineio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/parlor/parlor/internal/wire/websocket/wstest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// A site echoes messages, and waits for unblock before it echoes "block".
+type site struct {
+	*Server
+	t       *testing.T
+	opened  chan *Session
+	blocked chan struct{}
+	unblock chan struct{}
+	closed  chan Reason
+	dropped chan string
+	log     lines
+}
+
+type lines chan string
+
+func (l lines) Write(p []byte) (int, error) { l <- string(p); return len(p), nil }
+
+func newSite(t *testing.T, opts Options) *site {
+	s := &site{
+		t: t, opened: make(chan *Session, 10), blocked: make(chan struct{}, 1), unblock: make(chan struct{}),
+		closed: make(chan Reason, 10), dropped: make(chan string, 10), log: make(lines, 10),
+	}
+	opts.Logger = slog.New(slog.NewTextHandler(s.log, nil))
+	opts.Dropped = func(cause string) { s.dropped <- cause }
+	s.Server = NewServer(opts, func(session *Session, _ *http.Request) Handler { return echo{s, session} })
+	t.Cleanup(func() {
+		ctx, cancel := context.WithCancel(context.Background())
+		cancel()
+		s.Shutdown(ctx)
+		s.busy.Wait()
+		if s.Sessions() != 0 || len(s.sessions) != 0 {
+			t.Errorf("left behind: %d handlers, %d transports", s.Sessions(), len(s.sessions))
+		}
+	})
+	return s
+}
+
+type echo struct {
+	*site
+	session *Session
+}
+
+func (h echo) Opened()         { h.opened <- h.session }
+func (h echo) Closed(r Reason) { h.closed <- r }
+
+func (h echo) Message(data []byte, binary bool) {
+	switch string(data) {
+	case "block":
+		h.blocked <- struct{}{}
+		<-h.unblock
+	case "panic":
+		panic("as asked")
+	}
+	if binary {
+		h.session.SendBinary(data)
+	} else {
+		h.session.Send(nil, data)
+	}
+}
+
+// do makes a request with no network, and returns "status body".
+func (s *site) do(method, query, body string) string {
+	w := httptest.NewRecorder()
+	s.ServeHTTP(w, httptest.NewRequest(method, "/?"+query, strings.NewReader(body)))
+	return fmt.Sprint(w.Code, " ", w.Body)
+}
+
+func (s *site) later(method, query, body string) <-chan string {
+	response := make(chan string, 1)
+	go func() { response <- s.do(method, query, body) }()
+	return response
+}
+
+func (s *site) expect(method, query, body, want string) {
+	s.t.Helper()
+	equal(s.t, s.do(method, query, body), want)
+}
+
+// startPolling returns the query for a new session's requests.
+func (s *site) startPolling(version string) string {
+	query := "EIO=" + version + "&transport=polling"
+	return query + "&sid=" + regexp.MustCompile(`"sid":"(\w+)"`).FindStringSubmatch(s.do("GET", query, ""))[1]
+}
+
+func (s *site) expectLog(want string) {
+	s.t.Helper()
+	if line := wstest.Receive(s.t, s.log); !strings.Contains(line, want) {
+		s.t.Fatalf("logged %q, want %q in it", line, want)
+	}
+}
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("got %#v, want %#v", got, want)
+	}
+}
+
+func next[T comparable](t *testing.T, ch <-chan T, want T) {
+	t.Helper()
+	equal(t, wstest.Receive(t, ch), want)
+}
+
+// simulate runs test on a fake clock.
+func simulate(t *testing.T, opts Options, test func(*testing.T, *site)) {
+	synctest.Test(t, func(t *testing.T) { test(t, newSite(t, opts)) })
+}
+
+const (
+	unknown = `400 {"code":1,"message":"Session ID unknown"}`
+	bad     = `400 {"code":3,"message":"Bad request"}`
+)
+
+func TestHandshakeAndRefusals(t *testing.T) {
+	s := newSite(t, Options{NewID: func() string { return "node1.abc" }})
+	s.expect("GET", "EIO=4&transport=polling", "",
+		`200 0{"sid":"node1.abc","upgrades":["websocket"],"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}`)
+	equal(t, (<-s.opened).Addr().String(), "192.0.2.1")
+
+	s.expect("GET", "EIO=4", "", `400 {"code":0,"message":"Transport unknown"}`)
+	s.expect("GET", "EIO=4&transport=polling&sid=nope", "", unknown)
+	s.expect("POST", "EIO=4&transport=polling", "", `400 {"code":2,"message":"Bad handshake method"}`)
+	s.expect("GET", "EIO=3&transport=polling&j=0", "", bad)
+	s.expect("PUT", "EIO=4&transport=polling&sid=node1.abc", "", bad)
+	s.expect("GET", "transport=polling", "", `400 {"code":5,"message":"Unsupported protocol version"}`)
+	equal(t, s.Sessions(), 1)
+}
+
+func TestAdmit(t *testing.T) {
+	var taken atomic.Bool
+	admit := func(*http.Request) (func(), error) {
+		if taken.Swap(true) {
+			return nil, errors.New("too many connections")
+		}
+		return func() { taken.Store(false) }, nil
+	}
+	simulate(t, Options{Admit: admit}, func(t *testing.T, s *site) {
+		session := s.startPolling("4")
+		s.expect("GET", "EIO=4&transport=polling", "", `429 {"code":4,"message":"too many connections"}`)
+		s.expect("POST", session, "1", "200 ok")
+		next(t, s.closed, TransportClosed)
+		s.expect("GET", session, "", "200 6")
+		s.startPolling("4")
+	})
+}
+
+func TestAnIdleClientStaysWhileItAnswers(t *testing.T) {
+	simulate(t, Options{PingInterval: 10 * time.Second, PingTimeout: time.Second}, func(t *testing.T, s *site) {
+		session, start := s.startPolling("4"), time.Now()
+		for range 3 {
+			s.expect("GET", session, "", "200 2")
+			s.expect("POST", session, "3", "200 ok")
+		}
+		next(t, s.dropped, CausePingTimeout)
+		equal(t, time.Since(start), 41*time.Second)
+
+		session, start = s.startPolling("3"), time.Now()
+		for range 3 {
+			time.Sleep(10500 * time.Millisecond)
+			s.expect("POST", session, "1:2", "200 ok")
+			s.expect("GET", session, "", "200 1:3")
+		}
+		next(t, s.dropped, CausePingTimeout)
+		equal(t, time.Since(start), 42500*time.Millisecond)
+		s.expect("GET", session, "", unknown)
+	})
+}
+
+func TestASlowHandlerIsNotTheClientsSilence(t *testing.T) {
+	simulate(t, Options{}, func(t *testing.T, s *site) {
+		session := s.startPolling("4")
+		posted := s.later("POST", session, "4block")
+		time.Sleep(time.Hour)
+		close(s.unblock)
+		next(t, posted, "200 ok")
+		s.expect("GET", session, "", "200 2\x1e4block")
+	})
+}
+
+func TestBadPostsEndTheSession(t *testing.T) {
+	for _, c := range []struct{ body, response, cause, log string }{
+		{"4" + strings.Repeat("x", 100), `413 {"code":3,"message":"Payload too large"}`, CausePayload, "MAX_PAYLOAD (100 bytes)"},
+		{"abc", bad, CauseProtocol, "not an Engine.IO packet"},
+		{"2", "200 ok", CauseProtocol, "wrong direction"},
+		{"4panic\x1e4unheard", "200 ok", CauseInternal, "as asked"},
+	} {
+		simulate(t, Options{MaxPayload: 100}, func(t *testing.T, s *site) {
+			session, other := s.startPolling("4"), s.startPolling("4")
+			poll := s.later("GET", session, "")
+			synctest.Wait()
+			s.expect("POST", session, c.body, c.response)
+			next(t, poll, "200 1")
+			next(t, s.dropped, c.cause)
+			s.expectLog(c.log)
+			s.expect("GET", session, "", unknown)
+			s.expect("POST", other, "4"+strings.Repeat("x", 99), "200 ok")
+		})
+	}
+}
+
+func TestOverlappingRequestsEndTheSession(t *testing.T) {
+	simulate(t, Options{}, func(t *testing.T, s *site) {
+		session := s.startPolling("4")
+		poll := s.later("GET", session, "")
+		synctest.Wait()
+		s.expect("GET", session, "", bad)
+		next(t, poll, "200 1")
+		next(t, s.closed, TransportClosed)
+
+		session = s.startPolling("4")
+		s.later("POST", session, "4block")
+		<-s.blocked
+		s.expect("POST", session, "4second", bad)
+		close(s.unblock)
+		next(t, s.closed, TransportClosed)
+	})
+}
+
+func TestAnAbandonedPollEndsTheSession(t *testing.T) {
+	simulate(t, Options{}, func(t *testing.T, s *site) {
+		session := s.startPolling("4")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		s.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, "GET", "/?"+session, nil))
+		s.expect("GET", session, "", unknown)
+	})
+}
+
+func TestThePollingQueueIsBounded(t *testing.T) {
+	simulate(t, Options{SendQueue: 100}, func(t *testing.T, s *site) {
+		query, large := s.startPolling("4"), strings.Repeat("x", 500)
+		session := <-s.opened
+		session.Send(nil, []byte(large))
+		s.expect("GET", query, "", "200 4"+large)
+		for range 10 {
+			session.Send(nil, nil)
+		}
+		next(t, s.dropped, CauseSendQueue)
+		s.expect("GET", query, "", unknown)
+	})
+}
+
+func TestAProxyThatDropsUpgradeGetsOneHintAMinute(t *testing.T) {
+	simulate(t, Options{PingInterval: time.Hour}, func(t *testing.T, s *site) {
+		session := s.startPolling("4")
+		upgrade := strings.Replace(session, "polling", "websocket", 1)
+		for range 100 {
+			s.expect("GET", upgrade, "", bad)
+		}
+		s.expectLog("proxy")
+		time.Sleep(hintInterval)
+		s.expect("GET", upgrade, "", bad)
+		s.expectLog("others_not_logged=99")
+
+		s.expect("POST", session, "4hi", "200 ok")
+		s.expect("GET", session, "", "200 4hi")
+	})
+}
+
+func TestShutdownWaitsOnlyAMomentForAPoll(t *testing.T) {
+	simulate(t, Options{}, func(t *testing.T, s *site) {
+		s.startPolling("4")
+		start := time.Now()
+		equal(t, s.Shutdown(t.Context()), nil)
+		equal(t, time.Since(start), farewellTimeout)
+	})
+}

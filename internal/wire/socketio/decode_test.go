@@ -1,0 +1,135 @@
+package socketio
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+
+// Packets, and their kind, attachments, namespace, id, name, arguments and auth.
+var goodPackets = map[string]string{
+	`0`:                              `0 0 / - "" [] `,
+	`0/api,{"token":"t"} `:           `0 0 /api - "" [] {"token":"t"}`,
+	`0/api?token=t,`:                 `0 0 /api - "" [] `,
+	`1/api`:                          `1 0 /api - "" [] `,
+	`20["a"]`:                        `2 0 / 0 "a" [] `,
+	`2[7,null]`:                      `2 0 / - "7" [null] `,
+	`2["\u00e9\"",-1.5e+3]`:          `2 0 / - "é\"" [-1.5e+3] `,
+	"2/x,12[ \"a\" , {\"b\": 1} ]\n": `2 0 /x 12 "a" [{"b": 1}] `,
+	`52-/x,3["a","],"]`:              `5 2 /x 3 "a" ["],"] `,
+	`34[]`:                           `3 0 / 4 "" [] `,
+	`2["a",` + nested(32) + `]`:      `2 0 / - "a" [` + nested(32) + `] `,
+}
+
+var badPackets = map[string]error{
+	``:                            errKind,
+	`abc`:                         errKind,
+	`4{"message":"x"}`:            errKind,
+	`1["x"]`:                      errKind,
+	`0"token"`:                    errAuth,
+	`0{}{}`:                       errAuth,
+	`599999999999-["x"]`:          errAttachments,
+	`511-["x"]`:                   errAttachments,
+	`5["x"]`:                      errAttachments,
+	`299999999999999999999["x"]`:  errID,
+	`2`:                           errArray,
+	`2{}`:                         errArray,
+	`2abc["x"]`:                   errArray,
+	`2[]`:                         errName,
+	`2[null]`:                     errName,
+	`2["x",]`:                     errJSON,
+	`2["x"`:                       errJSON,
+	"2[\"x\"]\x00":                errJSON,
+	`2["x",` + nested(33) + `]`:   errDepth,
+	`2["x",` + nested(9000) + `]`: errDepth,
+
+	`2["x"` + strings.Repeat(",0", MaxArgs+1) + `]`: errArgs,
+}
+
+func TestDecode(t *testing.T) {
+	for text, want := range goodPackets {
+		var p packet
+		err := p.decode([]byte(text), new(names))
+		id := "-"
+		if p.event.WantsAck {
+			id = fmt.Sprint(p.event.ID)
+		}
+		got := fmt.Sprintf("%c %d %s %s %q %s %s", p.kind, p.attachments, p.namespace, id, p.event.Name, p.event.Args, p.auth)
+		if err != nil || got != want {
+			t.Errorf("%s: got %s, %v; want %s", text, got, err, want)
+		}
+	}
+	for text, want := range badPackets {
+		if err := new(packet).decode([]byte(text), new(names)); !errors.Is(err, want) {
+			t.Errorf("%.50s: got %v, want %v", text, err, want)
+		}
+	}
+}
+
+var move = []byte(`217["player-turn",{"roomId":"K7QX2M","move":{"row":1,"col":2},"moveId":"5f0c2a9e"}]`)
+
+func TestDecodingAMoveAllocatesNothing(t *testing.T) {
+	p, known := new(packet), new(names)
+	if n := testing.AllocsPerRun(10, func() { p.reset(); p.decode(move, known) }); n != 0 {
+		t.Fatalf("%v allocations", n)
+	}
+}
+
+func BenchmarkDecode(b *testing.B) {
+	p, known := new(packet), new(names)
+	for b.Loop() {
+		p.reset()
+		p.decode(move, known)
+	}
+}
+
+func FuzzScanner(f *testing.F) {
+	for _, seed := range []string{` {"a":[1,-0.5E-2,true,false,null],"":"\u12aF\n"} `, `01`, `1.`, `[1,]`, `{"a"}`, `{1:2}`, `"\x"`, "\"\t\"", `nul`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		s := scanner{text: text}
+		_, err := s.value(MaxDepth)
+		if valid := err == nil && s.atEnd(); !errors.Is(err, errDepth) && valid != json.Valid(text) {
+			t.Fatalf("%q: valid is %v, but not to encoding/json", text, valid)
+		}
+	})
+}
+
+// An event that decodes has the elements that encoding/json finds in it.
+func FuzzDecode(f *testing.F) {
+	for text := range goodPackets {
+		f.Add([]byte(text))
+	}
+	for text := range badPackets {
+		f.Add([]byte(text[:min(len(text), 200)]))
+	}
+	known := new(names)
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var p packet
+		if !utf8.Valid(text) || p.decode(text, known) != nil || (p.kind != packetEvent && p.kind != packetBinaryEvent) {
+			return
+		}
+		array, _ := new(packet).decodeHead(text)
+		var want []json.RawMessage
+		if err := json.Unmarshal(array, &want); err != nil || len(want) != 1+len(p.event.Args) {
+			t.Fatalf("%q: got %s, want %s, %v", text, p.event.Args, want, err)
+		}
+		name := string(want[0])
+		json.Unmarshal(want[0], &name)
+		if p.event.Name != name {
+			t.Fatalf("%q: named %q", text, p.event.Name)
+		}
+		for i, arg := range p.event.Args {
+			if !bytes.Equal(arg, want[i+1]) {
+				t.Fatalf("%q: argument %q, want %q", text, arg, want[i+1])
+			}
+		}
+	})
+}

@@ -1,0 +1,142 @@
+package websocket
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gobwas/ws"
+
+	"github.com/parlor/parlor/internal/wire/websocket/wstest"
+)
+
+func TestIdleConnectionsHaveNoGoroutine(t *testing.T) {
+	s := newSite("parked")
+	defer s.Close()
+	var all sync.WaitGroup
+	clients := make([]*wstest.Client, 100)
+	all.Add(len(clients))
+	s.onMessage = func(*Conn, string) { all.Done(); all.Wait() }
+
+	before := runtime.NumGoroutine()
+	for i := range clients {
+		clients[i], _ = s.dial(t)
+		clients[i].Send("each of these ties up a worker")
+	}
+	all.Wait()
+	for deadline := time.Now().Add(wstest.Patience); runtime.NumGoroutine() > before+5; {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d goroutines, up from %d", runtime.NumGoroutine(), before)
+		}
+		time.Sleep(retireAfter / 10)
+	}
+}
+
+// The benchmarks measure an echo server on one core, in a process of its own.
+const linkVariable = "WEBSOCKET_BENCH_LINK"
+
+func init() {
+	link := os.Getenv(linkVariable)
+	if link == "" {
+		return
+	}
+	go func() {
+		s := newSite(link)
+		s.opened, s.closed = make(chan *Conn), make(chan error)
+		s.Start()
+		fmt.Println(s.URL)
+		for {
+			select {
+			case <-s.opened:
+			case <-s.closed:
+			}
+		}
+	}()
+	for questions := bufio.NewScanner(os.Stdin); questions.Scan(); {
+		var usage syscall.Rusage
+		syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		statm, _ := os.ReadFile("/proc/self/statm")
+		fmt.Println(usage.Utime.Nano()+usage.Stime.Nano(), strings.Fields(string(statm))[1])
+	}
+	os.Exit(0)
+}
+
+type usage func() (cpuNanoseconds, residentBytes float64)
+
+func benchEachLink(b *testing.B, bench func(b *testing.B, url string, used usage)) {
+	for _, link := range []string{"parked", "stream"} {
+		b.Run(link, func(b *testing.B) {
+			server := exec.CommandContext(b.Context(), os.Args[0])
+			server.Env = append(os.Environ(), linkVariable+"="+link, "GOMAXPROCS=1")
+			questions, _ := server.StdinPipe()
+			answers, _ := server.StdoutPipe()
+			if err := server.Start(); err != nil {
+				b.Fatal(err)
+			}
+			b.Cleanup(func() { server.Wait() })
+			var url string
+			fmt.Fscanln(answers, &url)
+			bench(b, url, func() (cpu, pages float64) {
+				fmt.Fprintln(questions)
+				fmt.Fscanln(answers, &cpu, &pages)
+				return cpu, pages * float64(os.Getpagesize())
+			})
+		})
+	}
+}
+
+func BenchmarkEcho(b *testing.B) {
+	benchEachLink(b, func(b *testing.B, url string, used usage) {
+		clients := make([]*wstest.Client, 500)
+		for i := range clients {
+			clients[i] = wstest.Dial(b, url)
+		}
+		const size = 100
+		message := frame(ws.OpText, true, strings.Repeat("x", size))
+		var (
+			sent atomic.Int64
+			done sync.WaitGroup
+		)
+		before, _ := used()
+		b.ResetTimer()
+		for _, client := range clients {
+			done.Go(func() {
+				echo := make([]byte, 2+size)
+				for sent.Add(1) <= int64(b.N) {
+					client.Write(message)
+					if _, err := io.ReadFull(client, echo); err != nil {
+						b.Error(err)
+						return
+					}
+				}
+			})
+		}
+		done.Wait()
+		after, _ := used()
+		b.ReportMetric((after-before)/float64(b.N), "server-cpu-ns/op")
+	})
+}
+
+func BenchmarkIdle(b *testing.B) {
+	benchEachLink(b, func(b *testing.B, url string, used usage) {
+		const connections = 16_000
+		_, before := used()
+		for range connections {
+			client := wstest.Dial(b, url)
+			client.Send("hello")
+			client.Expect("hello")
+			b.Cleanup(client.Reset)
+		}
+		_, after := used()
+		b.ReportMetric((after-before)/connections, "server-rss-B/conn")
+	})
+}
