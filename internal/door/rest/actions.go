@@ -1,0 +1,147 @@
+package rest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+// Clients match on the texts in this file, down to their inconsistencies.
+
+// actions are the routes that follow a game's id.
+var actions = map[string]action{"hide": hide, "bet": bet, "guess": guess, "restart": restart, "quit": quit}
+
+func create(c *call) (any, error) {
+	id := newID(time.Now())
+	_, err := c.client.Create(rooms.CreateRequest{ID: id, Door: rooms.REST, Game: "marbles", Name: c.name})
+	return fmt.Sprintf("%s started a new game: %s", c.name, id), err
+}
+
+func join(c *call) (any, error) {
+	// The JSON tells the players apart by name alone.
+	c.ref.Guard = func(room *rooms.Snapshot) error {
+		if room.Status() == rooms.Waiting && room.Players()[0].Name == c.name {
+			return rooms.Refuse(rooms.BadRequest, "%s started this game; join it under another name", c.name)
+		}
+		return nil
+	}
+	room, err := c.client.Join(c.ref, rooms.JoinRequest{Name: c.name})
+	if err != nil {
+		return nil, reword(err, rooms.RoomFull, "Game: %s is already in progress", c.ref.ID)
+	}
+	return describe(room), nil
+}
+
+func hide(c *call) (any, error) {
+	count, err := c.stake("hide")
+	return fmt.Sprintf("%s hid: %d marbles", c.name, count), err
+}
+
+func bet(c *call) (any, error) {
+	count, err := c.stake("bet")
+	return fmt.Sprintf("%s bet: %d marbles", c.name, count), err
+}
+
+func guess(c *call) (any, error) {
+	var body struct{ Guess string }
+	unreadable := c.read(&body, `{"guess": "ODD"}`)
+	g, err := c.move("guess", body.Guess, unreadable)
+	switch {
+	case err != nil:
+		return nil, reword(err, rooms.IllegalMove, "Invalid guess. Can only guess ODD or EVEN")
+	case g.Winner != nil:
+		return g.winnerLabel + " won the game", nil
+	case g.correct:
+		return c.name + " guessed correctly", nil
+	default:
+		return c.name + " guessed incorrectly", nil
+	}
+}
+
+func restart(c *call) (any, error) {
+	_, err := c.client.Reset(c.ref)
+	err = reword(err, rooms.NotInRoom, "Can't restart as %s is not playing the game: %s", c.name, c.ref.ID)
+	err = reword(err, rooms.WrongState, "Can't restart before a second player has joined the game: %s", c.ref.ID)
+	return fmt.Sprintf("%s restarted game: %s", c.name, c.ref.ID), err
+}
+
+func quit(c *call) (any, error) {
+	_, err := c.client.Leave(c.ref)
+	err = reword(err, rooms.NotInRoom, "%s is not playing the game: %s", c.name, c.ref.ID)
+	return fmt.Sprintf("%s quit game: %s", c.name, c.ref.ID), err
+}
+
+// stake plays a hide or a bet. A count that is no whole number is played as 0.
+func (c *call) stake(kind string) (count int, err error) {
+	var body struct{ Count json.Number }
+	unreadable := c.read(&body, `{"count": 3}`)
+	if n, err := body.Count.Float64(); err == nil && n == math.Trunc(n) && math.Abs(n) <= math.MaxInt32 {
+		count = int(n)
+	}
+	g, err := c.move(kind, count, unreadable)
+	return count, reword(err, rooms.IllegalMove, "Invalid count. Can only %s marbles >0 and <=%d", kind, g.moverStake)
+}
+
+// move plays a move, and returns the game after it or the game that refused it.
+// The refusal is IllegalMove only if nothing but the value is wrong.
+//
+// An unreadable body is played too, as a move that the rules must refuse: what
+// is wrong with the game, the phase or the turn is to be told first.
+func (c *call) move(kind string, value any, unreadable error) (game, error) {
+	if unreadable != nil {
+		value = nil
+	}
+	_, room, err := c.client.Move(c.ref, rooms.MoveRequest{Move: encode(map[string]any{kind: value})})
+	if err != nil && !refused(err, rooms.NotInRoom, rooms.NotPlaying, rooms.NotYourTurn, rooms.IllegalMove) {
+		return game{}, err
+	}
+	g := describe(room)
+	switch {
+	case err == nil:
+	case g.Status != statusInProgress && kind == "bet":
+		err = rooms.Refuse(rooms.NotPlaying, "Game %s is not in progress", g.ID)
+	case g.Status != statusInProgress:
+		err = rooms.Refuse(rooms.NotPlaying, "Game: %s is not in progress", g.ID)
+	case !strings.EqualFold(g.Move, kind):
+		err = rooms.Refuse(rooms.WrongState, "Invalid move. Current move is: %s", g.Move)
+	case !refused(err, rooms.IllegalMove):
+		err = rooms.Refuse(rooms.NotYourTurn, "Invalid turn. Waiting for %s to play", g.mover)
+	case unreadable != nil:
+		err = unreadable
+	}
+	return g, err
+}
+
+// read decodes the request's JSON, whatever content type it claims.
+func (c *call) read(into any, example string) error {
+	_ = http.NewResponseController(c.w).SetReadDeadline(time.Now().Add(bodyTimeout)) // not every writer has deadlines
+	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return rooms.Refuse(rooms.BadRequest, "The body is larger than %d bytes", maxBodyBytes)
+	}
+	if err != nil || json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), into) != nil {
+		return rooms.Refuse(rooms.BadRequest, "The body must be JSON in UTF-8, such as %s", example)
+	}
+	return nil
+}
+
+func refused(err error, codes ...rooms.Code) bool {
+	return err != nil && slices.Contains(codes, rooms.Refusal(err).Code)
+}
+
+// reword gives one kind of refusal its classic text, and leaves any other as it is.
+func reword(err error, code rooms.Code, format string, args ...any) error {
+	if refused(err, code) {
+		return rooms.Refuse(code, format, args...)
+	}
+	return err
+}

@@ -1,0 +1,214 @@
+package rest
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/uuid"
+	"go.uber.org/goleak"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/marbles"
+	"github.com/parlor/parlor/internal/store/memory"
+	"github.com/parlor/parlor/internal/store/storetest"
+	"github.com/parlor/parlor/rooms"
+)
+
+// The routes, their texts and the transports are tested with real clients, in
+// test/marbles-rest*.test.js. Here is what needs a faulty store or a fake clock.
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type node struct {
+	*Door
+	t     *testing.T
+	store *storetest.Faulty
+	mux   *http.ServeMux
+}
+
+func newNode(t *testing.T, store *memory.Store, opts Options) *node {
+	t.Cleanup(func() { store.Close() })
+	n := &node{t: t, store: storetest.NewFaulty(store), mux: http.NewServeMux()}
+	registry := new(games.Registry)
+	registry.Put(marbles.New())
+	service, err := rooms.New(rooms.Config{
+		Store: n.store, Games: registry, NoRateLimits: true, Logger: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(service.Close)
+	n.Door = New(service, opts)
+	n.Mount(n.mux)
+	return n
+}
+
+func (n *node) request(status int, method, who, path, body string) string {
+	n.t.Helper()
+	r, w := httptest.NewRequest(method, "/api/v1/"+path, strings.NewReader(body)), httptest.NewRecorder()
+	r.Header.Set("Player", who)
+	if n.mux.ServeHTTP(w, r); w.Code != status {
+		n.t.Fatalf("%s %s: got %d %s, want %d", who, path, w.Code, w.Body, status)
+	}
+	return w.Body.String()
+}
+
+func (n *node) post(who, path, body string) string {
+	n.t.Helper()
+	return n.request(http.StatusOK, http.MethodPost, who, path, body)
+}
+
+func (n *node) create() (id string) {
+	n.t.Helper()
+	return strings.TrimPrefix(n.post("ada", "create", ""), "ada started a new game: ")
+}
+
+// follow subscribes, and returns a way to read what has been delivered.
+func (n *node) follow(id string) func() []string {
+	var mu sync.Mutex
+	var heard []string
+	cancel, err := n.topics(netip.Addr{})(topicPrefix+id, func(json []byte) {
+		mu.Lock()
+		defer mu.Unlock()
+		heard = append(heard, string(json))
+	})
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	n.t.Cleanup(cancel)
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(heard)
+	}
+}
+
+func TestASubscriberSkipsNothingWhenHintsAreLost(t *testing.T) {
+	for seed := range uint64(30) {
+		synctest.Test(t, func(t *testing.T) {
+			cluster := memory.NewCluster()
+			near, far := newNode(t, cluster.Node(), Options{}), newNode(t, cluster.Node(), Options{})
+			id := near.create()
+			direct, relayed := near.follow(id), far.follow(id)
+
+			far.store.Random(seed, float64(seed%5+1)/5, storetest.DropHint)
+			near.post("bob", "join/"+id, "")
+			for range 2 {
+				near.post("ada", id+"/hide", `{"count": 1}`)
+				near.post("ada", id+"/restart", "")
+				near.post("ada", id+"/hide", `{"count": 3}`)
+				near.post("bob", id+"/bet", `{"count": 10}`)
+				near.post("bob", id+"/guess", `{"guess": "ODD"}`)
+				near.post("bob", id+"/restart", "")
+			}
+			time.Sleep(time.Minute) // for the far node to recheck
+			near.post("bob", id+"/quit", "")
+			time.Sleep(time.Minute)
+
+			if want, got := direct(), relayed(); len(want) != 15 || !slices.Equal(got, want) {
+				t.Errorf("seed %d: got\n%s\nwant\n%s", seed, strings.Join(got, "\n"), strings.Join(want, "\n"))
+			}
+		})
+	}
+}
+
+func TestASubscriberGetsTheNewestStateWithoutTheLog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cluster := memory.NewCluster()
+		near, far := newNode(t, cluster.Node(), Options{}), newNode(t, cluster.Node(), Options{})
+		id := near.create()
+		direct, relayed := near.follow(id), far.follow(id)
+		far.store.Always(storetest.DropHint, storetest.FailQuery)
+		near.post("bob", "join/"+id, "")
+		near.post("ada", id+"/hide", `{"count": 1}`)
+		time.Sleep(time.Minute)
+		if all, got := direct(), relayed(); !slices.Equal(got, []string{all[0], all[2]}) {
+			t.Errorf("got %q of %q", got, all)
+		}
+	})
+}
+
+func TestAFailingStoreIs503AndPublishesNothing(t *testing.T) {
+	n := newNode(t, memory.New(), Options{})
+	id := n.create()
+	n.post("bob", "join/"+id, "")
+	heard := n.follow(id)
+
+	n.store.Always(storetest.FailBeforeCommit, storetest.FailQuery, storetest.FailLoad)
+	for _, path := range []string{"create", id + "/hide", id + "/restart", id + "/quit"} {
+		got := n.request(http.StatusServiceUnavailable, http.MethodPost, "ada", path, `{"count": 1}`)
+		if !strings.HasPrefix(got, `{"status":"SERVICE_UNAVAILABLE",`) {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+	n.request(http.StatusServiceUnavailable, http.MethodGet, "", "", "")
+	if _, err := n.topics(netip.Addr{})(topicPrefix+id, nil); !refused(err, rooms.Unavailable) {
+		t.Errorf("subscribing: got %v", err)
+	}
+	if got := heard(); len(got) != 1 {
+		t.Errorf("heard %q", got)
+	}
+	n.store.Heal()
+	n.post("ada", id+"/hide", `{"count": 1}`)
+}
+
+func TestTheListHoldsTheNewestGames(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newNode(t, memory.New(), Options{NoRateLimits: true})
+		if got := n.request(http.StatusOK, http.MethodGet, "", "", ""); got != "[]" {
+			t.Errorf("with no games: %s", got)
+		}
+		var made []string
+		for range maxListed + 5 {
+			time.Sleep(time.Millisecond)
+			made = append(made, n.create())
+		}
+		slices.Reverse(made)
+
+		var listed []game
+		if err := json.Unmarshal([]byte(n.request(http.StatusOK, http.MethodGet, "", "", "")), &listed); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.EqualFunc(listed, made[:maxListed], func(g game, id string) bool { return g.ID == id }) {
+			t.Errorf("%d games are listed, from %s", len(listed), listed[0].ID)
+		}
+		if id := uuid.MustParse(made[0]); id.Version() != 4 || id.Variant() != uuid.RFC4122 {
+			t.Errorf("%s is %s, %s", id, id.Version(), id.Variant())
+		}
+	})
+}
+
+func TestRatesAreLimited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var refusals []rooms.Code
+		n := newNode(t, memory.New(), Options{Refused: func(code rooms.Code) { refusals = append(refusals, code) }})
+		for range listRate.Burst {
+			n.request(http.StatusOK, http.MethodGet, "", "", "")
+		}
+		n.request(http.StatusTooManyRequests, http.MethodGet, "", "", "")
+		for range requestRate.Burst {
+			n.create()
+		}
+		n.request(http.StatusTooManyRequests, http.MethodPost, "ada", "create", "")
+		if _, err := n.topics(netip.MustParseAddr("192.0.2.1"))(topicPrefix+"x", nil); !refused(err, rooms.RateLimited) {
+			t.Errorf("subscribing from the same address: got %v", err)
+		}
+		n.follow("x") // from another
+
+		time.Sleep(requestRate.Every)
+		n.create()
+		if got := fmt.Sprint(refusals); got != "[rate_limited rate_limited]" {
+			t.Errorf("counted %s", got)
+		}
+	})
+}
