@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -141,7 +142,10 @@ func BenchmarkOpen(b *testing.B) {
 			}
 			commitAll(b, s, all, n)
 			between(s, func() { _ = s.foldAll() })
-			commitAll(b, s, all, 18_000)
+			for unfolded := 0; unfolded < s.foldEvery*9/10; between(s, func() { unfolded = s.unfolded }) {
+				rand.Shuffle(n, reflect.Swapper(all))
+				commitAll(b, s, all, 500)
+			}
 			for b.Loop() {
 				b.StopTimer()
 				crashed := b.TempDir()

@@ -14,8 +14,6 @@ import (
 const (
 	// heartbeat is how often the clock is saved, and a failing disk tried again.
 	heartbeat = time.Second
-	// indexWeight is what a change of index costs to replay, as if in bytes of journal.
-	indexWeight = 512
 	// maxIdleFrame is the largest frame buffer that is kept between groups.
 	maxIdleFrame = 256 << 10
 )

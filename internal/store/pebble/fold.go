@@ -14,6 +14,10 @@ const (
 	// A slice takes about as long as a sync, so no move waits long behind it.
 	idleSlice  = 64
 	slicePause = time.Millisecond
+	// readWeight counts a read that replay would make, as if in bytes of journal.
+	readWeight = 1 << 10
+	// maxLogGuess bounds the room made for a log on the strength of its past.
+	maxLogGuess = 16 << 10
 	// idleFold is how much unfolded journal is worth a fold, for the memory
 	// that it frees, once commits have stopped.
 	idleFold = 512 << 10
@@ -117,7 +121,7 @@ func (s *Store) foldHead(batch *pebble.Batch, h *head) {
 		s.scratch = append(appendHeader(s.scratch[:0], h.header), h.value...)
 		put(batch, plainKey(spaceRecord, h.key), s.scratch)
 	}
-	*h = head{header: h.header, key: h.key, logSize: len(h.log)}
+	*h = head{header: h.header, key: h.key, logSize: min(len(h.log)*9/8, maxLogGuess)}
 }
 
 // finishFold hurries the fold under way, if there is one, to its end.

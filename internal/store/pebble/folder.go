@@ -182,7 +182,7 @@ func (f *folder) create(makeTables func() error) error {
 // foldEvery returns how many bytes of journal to gather for a fold. More makes
 // a commit cheaper, and a start after a crash slower.
 func (f *folder) foldEvery() int {
-	const most = 8 << 20
+	const most = 16 << 20
 	if usage, err := f.fs.GetDiskUsage(f.dir); err == nil && usage.TotalBytes > 0 {
 		return int(min(most, usage.TotalBytes/16))
 	}

@@ -33,7 +33,7 @@ func (s *Store) stageIndex(batch *pebble.Batch, c *rooms.Change) error {
 	if after == nil && c.To != noRecord {
 		return nil
 	}
-	s.unfolded += indexWeight
+	s.unfolded += readWeight
 	key := plainKey(spaceIndex, c.Key)
 	var before *rooms.Index
 	if err := s.get(batch, key, func(d *decoder) { before = d.index() }); err != nil {

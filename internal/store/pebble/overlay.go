@@ -21,7 +21,7 @@ type head struct {
 	value   []byte
 	log     packed.Log // the entries after the chunks
 	last    uint64     // the number of the last of them
-	logSize int        // of the last chunk, as a guess at the next
+	logSize int        // what the last chunk suggests the next will take
 	dirty   bool
 	trimmed bool // logStart has risen
 	wiped   bool // the chunks in Pebble are those of a deleted record
@@ -67,7 +67,7 @@ func (s *Store) evict() {
 func (s *Store) overlay(h *head, c *rooms.Change) {
 	if !h.dirty {
 		h.dirty = true
-		s.dirty = append(s.dirty, h)
+		s.dirty, s.unfolded = append(s.dirty, h), s.unfolded+readWeight
 	}
 	if c.To == noRecord {
 		h.wiped = h.wiped || h.logEnd > 0

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
 	"golang.org/x/time/rate"
 )
 
@@ -26,8 +27,9 @@ func (s *Store) tableOptions() *pebble.Options {
 		// Pebble must never block the committer, which holds commits back by itself.
 		MemTableStopWritesThreshold: 1 << 10,
 		L0StopWritesThreshold:       math.MaxInt32,
-		L0CompactionThreshold:       8,
-		Logger:                      logger{s.log},
+		// Compaction is most of what a commit costs. Doing it seldom halves that.
+		L0CompactionThreshold: 32,
+		Logger:                logger{s.log},
 		EventListener: &pebble.EventListener{
 			FlushEnd: func(info pebble.FlushInfo) {
 				// Pebble counts it an error, which it does not export, if there was nothing to flush.
@@ -44,7 +46,12 @@ func (s *Store) tableOptions() *pebble.Options {
 			},
 		},
 	}
-	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit it
+	opts.Levels[0] = pebble.LevelOptions{ // The other levels inherit these.
+		BlockSize:    8 << 10,
+		FilterPolicy: bloom.FilterPolicy(10),
+		// Most records expire within a day: CPU is dearer than the space they take.
+		Compression: func() *sstable.CompressionProfile { return sstable.NoCompression },
+	}
 	return opts
 }
 
