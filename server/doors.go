@@ -54,14 +54,7 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 }
 
 func (s *Server) mountREST(admit admitFunc) {
-	options := rest.Options{NoRateLimits: s.cfg.NoRateLimits, Refused: s.countRefusal, Logger: s.log}
-	if admit != nil {
-		options.Admit = func(r *http.Request) (func(), bool) {
-			release, err := admit(r)
-			return release, err == nil
-		}
-	}
-	door := rest.New(s.rooms, options)
+	door := rest.New(s.rooms, rest.Options{NoRateLimits: s.cfg.NoRateLimits, Admit: admit, Refused: s.countRefusal, Logger: s.log})
 	routes := http.NewServeMux()
 	door.Mount(routes)
 	for _, pattern := range []string{"/api/v1", "/api/v1/", "/game", "/game/"} {
