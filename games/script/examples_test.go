@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/parlor/parlor/games"
 )
@@ -53,9 +52,7 @@ func TestConnectFourBots(t *testing.T) {
 			Seat: seat, Level: c.level, Options: []byte(`{}`),
 			View: state.View(seat), Moves: state.Moves(seat), Rand: rand.New(rand.NewPCG(1, 2)),
 		}
-		began := time.Now()
 		thought, err := game.(games.Thinker).Think(t.Context(), turn)
-		t.Log(c.level, time.Since(began))
 		if err != nil {
 			t.Fatal(err)
 		}

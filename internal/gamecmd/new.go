@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/parlor/parlor/internal/plugins"
@@ -17,6 +18,9 @@ import (
 
 //go:embed starter
 var starter embed.FS
+
+// builtIn names the games that no script can replace. A test holds it to the server's list.
+var builtIn = []string{"tictactoe", "marbles", "wordgrid"}
 
 func runNew(args []string, gamesDir string, out io.Writer) error {
 	flags := flag.NewFlagSet("new", flag.ContinueOnError)
@@ -27,6 +31,9 @@ func runNew(args []string, gamesDir string, out io.Writer) error {
 	}
 	if err := plugins.CheckName(name); err != nil {
 		return err
+	}
+	if slices.Contains(builtIn, name) {
+		return fmt.Errorf("%s is a built-in game; choose another name", name)
 	}
 	dir := filepath.Join(gamesDir, name)
 	if _, err := os.Lstat(dir + ".js"); err == nil {

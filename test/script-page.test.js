@@ -1,0 +1,130 @@
+// Script games in a real browser: the examples' pages, the plain page, and the tutorial.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { accessibilityFaults, openBrowser, openPage } from "./support/browser.js";
+import { examples, listed, must, player, save, serve } from "./support/scripts.js";
+import { root, run } from "./support/server.js";
+
+/** Starts a match between a browser in the last seat and clients in the others. */
+async function match(t, browser, server, game, { others = 1, options } = {}) {
+  const rivals = await Promise.all(Array.from({ length: others }, () => player(t, server)));
+  const { roomId } = await must(rivals[0], "create-room", { game, options, name: "<b>Ada</b>" });
+  for (const socket of rivals.slice(1)) await must(socket, "join-room", { roomId });
+  const page = await openPage(t, browser, { viewport: { width: 360, height: 740 } });
+  await page.goto(`${server.url}/#/room/${roomId}`);
+  await page.getByRole("button", { name: "Take a seat" }).click();
+  const room = await rivals[0].sees((room) => room.players.length > others);
+  if (room.status === "waiting") await must(rivals[0], "start-game", { roomId });
+
+  const board = page.locator(".board");
+  return {
+    board,
+    host: rivals[0],
+    button: (name) => board.getByRole("button", { name, disabled: false }),
+    async play(seat, move) {
+      await rivals[seat].sees((room) => room.active.includes(seat));
+      const { version } = await must(rivals[seat], "player-turn", { roomId, move });
+      await rivals[seat].sees((room) => room.version >= version);
+    },
+    async inspect() {
+      assert.deepEqual([...(await accessibilityFaults(page)), ...page.problems], []);
+      assert.equal(await board.locator("b").count(), 0, "a name was read as HTML");
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
+    },
+  };
+}
+
+/** The tutorial's code blocks, each with the file that the sentence before it names. */
+function tutorial() {
+  const text = fs.readFileSync(path.join(root, "docs", "writing-a-game.md"), "utf8").replaceAll("\r\n", "\n");
+  const section = /^## Tutorial\n(.*?)^## /ms.exec(text)[1];
+  return [...section.matchAll(/(?:`plugins\/(\S+)`)?:?\n\n```\w+\n(.*?)```/gs)].map(([, file, code]) => ({ file, code }));
+}
+
+test("script games in a browser", async (t) => {
+  const browser = await openBrowser(t);
+  if (!browser) return;
+  const server = await serve(t, { GAMES_DIR: examples });
+
+  await t.test("Connect Four, by mouse and by keyboard", async (t) => {
+    const { board, host, button, play, inspect } = await match(t, browser, server, "connect4");
+    for (const column of [0, 1, 0]) {
+      await play(0, { column });
+      await button(/^Column 4/).click();
+    }
+    await play(0, { column: 4 });
+    await button("Column 5, from the bottom: <b>Ada</b>").press("ArrowLeft");
+    await inspect();
+    await board.locator(":focus").press("Enter");
+    assert.deepEqual((await host.sees((room) => room.outcome)).outcome.winners, [1]);
+    await board.locator(".c4-won").nth(3).waitFor();
+  });
+
+  await t.test("Lowball", async (t) => {
+    const { board, host, button, play, inspect } = await match(t, browser, server, "lowball", { others: 2, options: { rounds: 2, roundSeconds: 600 } });
+    await button("3").click();
+    await board.getByText("You picked 3").waitFor();
+    for (const seat of [0, 1]) await play(seat, { pick: 1 });
+    await board.getByText(/Round 1: .* scored 3/).waitFor();
+    await inspect();
+    await play(0, { pick: 2 });
+    await play(1, { pick: 5 });
+    await button("5").click();
+    await board.getByText("Round 2: <b>Ada</b> scored 2").waitFor();
+    await board.getByText("Final scores").waitFor();
+    assert.deepEqual((await host.sees((room) => room.outcome)).outcome.winners, [2]);
+  });
+
+  await t.test("the tutorial", async (t) => {
+    const server = await serve(t);
+    const socket = await player(t, server);
+    const [create, rules, remove, check, ui, ...rest] = tutorial();
+    assert.deepEqual(rest, []);
+    async function follow({ file, code }) {
+      if (file) return save(server, file, code);
+      // The test's own server stands for the bare `parlor`.
+      const [[program, ...args], ...more] = code.trim().split("\n").filter((line) => line !== "parlor").map((line) => line.split(" "));
+      assert.deepEqual(more, []);
+      if (program === "rm") return fs.rmSync(path.join(server.dir, args[0]));
+      const { code: status, output } = await run(args, { cwd: server.dir });
+      assert.equal(status, 0, output);
+      return output;
+    }
+    async function winDuel({ host, button, play, inspect }) {
+      for (const hand of ["rock", "rock"]) {
+        await play(0, { hand });
+        await button(/paper/i).click();
+      }
+      assert.deepEqual((await host.sees((room) => room.outcome)).outcome.winners, [1]);
+      await inspect();
+    }
+
+    await follow(create);
+    await listed(socket, "duel", (game) => game?.ui);
+    const sticks = await match(t, browser, server, "duel", { options: { sticks: 5 } });
+    await sticks.play(0, { take: 2 });
+    await sticks.board.getByText("<b>Ada</b> took 2. 3 left.").waitFor();
+    await sticks.inspect();
+    await sticks.button("Take 3").click();
+    assert.deepEqual((await sticks.host.sees((room) => room.outcome)).outcome.winners, [1]);
+
+    await follow(rules);
+    await follow(remove);
+    await listed(socket, "duel", (game) => !game.ui && game.description.startsWith("Rock"));
+    await winDuel(await match(t, browser, server, "duel"));
+
+    assert.match(await follow(check), /duel passed.*no view gave them away/s);
+    save(server, "_leaky/leaky.js", rules.code.replace("({ hand: state", "({ hands: state.hands, hand: state"));
+    const leaky = await run(["game", "check", "plugins/_leaky/leaky.js"], { cwd: server.dir });
+    assert.equal(leaky.code, 1);
+    assert.match(leaky.output, /a secret shows.*--seed \d+/s);
+
+    await follow(ui);
+    await listed(socket, "duel", (game) => game.ui);
+    const duel = await match(t, browser, server, "duel");
+    await winDuel(duel);
+    await duel.board.getByText("(rock against paper)").waitFor();
+  });
+});
