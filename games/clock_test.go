@@ -60,7 +60,7 @@ func TestEachTurnHasItsOwnTime(t *testing.T) {
 	m.Timeout()
 	left(-m.Now)
 	m.Ended(`{"winners":[0,2,3],"reason":"timeout"}`)
-	m.Refuse(1, `{"active":[0]}`, "the match is over")
+	m.Refuse(1, `{"active":[0]}`, "The match is over")
 }
 
 func TestAMoveGivesOthersNoMoreTime(t *testing.T) {

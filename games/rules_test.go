@@ -128,7 +128,7 @@ func TestLeavingForfeits(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.Ended(`{"winners":[0,3],"reason":"forfeit"}`)
-	m.Refuse(0, `{}`, "the match is over")
+	m.Refuse(0, `{}`, "The match is over")
 }
 
 func TestInputsOutsideTheContractAreRefused(t *testing.T) {

@@ -103,8 +103,8 @@ func (s *typedState[O, S, M, V]) Apply(in Input, ctx Context) (_ State, err erro
 }
 
 const (
-	errOver  = Illegal("the match is over")
-	errEarly = Illegal("time is not up")
+	errOver  = Illegal("The match is over")
+	errEarly = Illegal("Time is not up")
 )
 
 // admit holds the caller to its side of the contract, so that rules need not.
@@ -113,11 +113,11 @@ func (s *typedState[O, S, M, V]) admit(in Input, ctx Context) error {
 	case s.status.Outcome != nil:
 		return errOver
 	case in.Kind == Move && !slices.Contains(s.status.Active, in.Seat):
-		return Illegal("it is not your turn")
+		return Illegal("It is not your turn")
 	case in.Kind == Timeout && (s.status.Deadline == 0 || ctx.Now < s.status.Deadline):
 		return errEarly
 	case in.Kind == Leave && !slices.Contains(s.match.seats, in.Seat):
-		return Illegal("that seat is not in the match")
+		return Illegal("That seat is not in the match")
 	}
 	return nil
 }

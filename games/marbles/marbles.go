@@ -86,12 +86,12 @@ func (s *state) move(seat int, m move, _ *games.Step[options]) error {
 	switch s.Phase {
 	case hiding:
 		if m.Hide == nil || m != (move{Hide: m.Hide}) || *m.Hide < 1 || *m.Hide > stake {
-			return games.Illegalf("you must hide from 1 to %d marbles", stake)
+			return games.Illegalf("You must hide from 1 to %d marbles", stake)
 		}
 		s.Hidden, s.Phase = m.Hide, betting
 	case betting:
 		if m.Bet == nil || m != (move{Bet: m.Bet}) || *m.Bet < 1 || *m.Bet > stake {
-			return games.Illegalf("you must bet from 1 to %d marbles", stake)
+			return games.Illegalf("You must bet from 1 to %d marbles", stake)
 		}
 		s.Bet, s.Phase = m.Bet, guessing
 	case guessing:
@@ -100,7 +100,7 @@ func (s *state) move(seat int, m move, _ *games.Step[options]) error {
 			guess = strings.ToLower(*m.Guess)
 		}
 		if guess != odd && guess != even {
-			return games.Illegal("you must guess odd or even")
+			return games.Illegal("You must guess odd or even")
 		}
 		s.settle(guess)
 	}

@@ -65,15 +65,15 @@ func TestRefusals(t *testing.T) {
 	m := playtest.Start(t, New(), `{}`, 1, 0, 1)
 	playRound(m, 0, 3, 2, "odd")
 	for _, move := range []string{`{}`, `{"hide":0}`, `{"hide":13}`, `{"bet":1}`, `{"hide":1,"bet":1}`} {
-		m.Refuse(1, move, "you must hide from 1 to 12 marbles")
+		m.Refuse(1, move, "You must hide from 1 to 12 marbles")
 	}
 	m.Play(1, `{"hide":12}`)
 	for _, move := range []string{`{"bet":-1}`, `{"bet":9}`, `{"guess":"odd"}`, `{"bet":1,"guess":"odd"}`} {
-		m.Refuse(0, move, "you must bet from 1 to 8 marbles")
+		m.Refuse(0, move, "You must bet from 1 to 8 marbles")
 	}
 	m.Play(0, `{"bet":8}`)
 	for _, move := range []string{`{"guess":""}`, `{"guess":"both"}`, `{"bet":1}`, `{"guess":"odd","hide":1}`} {
-		m.Refuse(0, move, "you must guess odd or even")
+		m.Refuse(0, move, "You must guess odd or even")
 	}
 }
 

@@ -98,7 +98,7 @@ func (s *state) move(_ int, m move, _ *games.Step[options]) error {
 		return games.Illegalf("cell must be from 0 to %d", cells-1)
 	}
 	if slices.Contains(s.Played, m.Cell) {
-		return games.Illegal("that cell is taken")
+		return games.Illegal("That cell is taken")
 	}
 	s.Played = append(s.Played, m.Cell)
 	s.Line = s.winningLine()

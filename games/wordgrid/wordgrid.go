@@ -122,7 +122,7 @@ func (s *state) move(seat int, m move, step *step) error {
 		s.advanceIfAllDone(step)
 		return nil
 	}
-	return games.Illegal(`a move is either a word or "done": true`)
+	return games.Illegal(`A move is either a word or "done": true`)
 }
 
 // enter looks at neither the dictionary nor the other lists, so that a refusal
@@ -130,17 +130,17 @@ func (s *state) move(seat int, m move, step *step) error {
 func (s *state) enter(p *player, word string) error {
 	switch {
 	case s.Phase != inRound:
-		return games.Illegal("words can be entered only during a round")
+		return games.Illegal("Words can be entered only during a round")
 	case strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "":
-		return games.Illegal("a word has only the letters a to z")
+		return games.Illegal("A word has only the letters a to z")
 	case len(word) < minLetters:
-		return games.Illegalf("a word needs at least %d letters", minLetters)
+		return games.Illegalf("A word needs at least %d letters", minLetters)
 	case !s.Board.spells(word):
-		return games.Illegal("that word cannot be traced on the board")
+		return games.Illegal("That word cannot be traced on the board")
 	case slices.Contains(p.Words, word):
-		return games.Illegal("you already have that word")
+		return games.Illegal("You already have that word")
 	case len(p.Words) >= maxWords:
-		return games.Illegalf("you may enter only %d words in a round", maxWords)
+		return games.Illegalf("You may enter only %d words in a round", maxWords)
 	}
 	p.Words = append(p.Words, word)
 	return nil
