@@ -2,7 +2,6 @@ package redis
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,8 +20,6 @@ const (
 	redialInterval = 100 * time.Millisecond
 )
 
-var errBusDown = errors.New("the subscription connection is down")
-
 // A bus is a [rooms.Bus] on one subscription connection.
 //
 // Changes to the subscriptions are sent in batches, each followed by a PING.
@@ -38,7 +35,7 @@ type bus struct {
 	topics map[string]bool // those wanted, which a new connection subscribes to
 	next   *batch
 	sent   []*batch // awaiting their PONG, oldest first
-	down   bool     // from a connection's failure until the next is made
+	down   error    // why the last connection failed, until the next has answered
 }
 
 type batch struct {
@@ -66,13 +63,12 @@ func (b *bus) Publish(ctx context.Context, topic string, data []byte) error {
 	return nil
 }
 
-// Subscribe leaves the topic as it was if it fails.
+// Subscribe waits out a reconnection. If it fails, the topic is left as it was.
 func (b *bus) Subscribe(ctx context.Context, topic string) error {
-	b.mu.Lock()
-	if b.down {
-		b.mu.Unlock()
-		return fmt.Errorf("redis: subscribe: %w", errBusDown)
+	if err := b.store.unreachable(); err != nil {
+		return fmt.Errorf("redis: subscribe: %w", err)
 	}
+	b.mu.Lock()
 	had := b.topics[topic]
 	b.topics[topic] = true
 	sending := b.next
@@ -114,6 +110,12 @@ func (b *bus) reportGap() {
 	b.flush()
 }
 
+func (b *bus) check() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.down
+}
+
 func (b *bus) flush() {
 	select {
 	case b.wake <- struct{}{}:
@@ -125,11 +127,10 @@ func (b *bus) flush() {
 func (b *bus) run(ctx context.Context) {
 	for {
 		err := b.serve(ctx)
-		b.fail(err)
-		if ctx.Err() != nil {
-			return
+		if b.check() == nil && ctx.Err() == nil {
+			b.store.log.Warn("lost the Redis subscription; reconnecting", "error", err)
 		}
-		b.store.log.Warn("lost the Redis subscription; reconnecting", "error", err)
+		b.fail(err)
 		// The Gap sets off reloads, so it waits until they can succeed.
 		for back := false; !back; back = b.store.do(ctx, "PING").Err() == nil {
 			if !sleep(ctx, redialInterval) {
@@ -148,13 +149,13 @@ func (b *bus) fail(err error) {
 		waiting.err = err
 		close(waiting.done)
 	}
-	b.sent, b.next, b.down = nil, newBatch(), true
+	b.sent, b.next, b.down = nil, newBatch(), err
 }
 
 func (b *bus) resubscribe() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.next.changes, b.next.gap, b.down = maps.Clone(b.topics), true, false
+	b.next.changes, b.next.gap = maps.Clone(b.topics), true
 }
 
 // serve uses one connection until its first error. Left to itself, the library
@@ -230,7 +231,7 @@ func (b *bus) read(ctx context.Context, conn *goredis.PubSub) error {
 func (b *bus) confirm() {
 	b.mu.Lock()
 	oldest := b.sent[0]
-	b.sent = b.sent[1:]
+	b.sent, b.down = b.sent[1:], nil
 	b.mu.Unlock()
 	close(oldest.done)
 	if oldest.gap {

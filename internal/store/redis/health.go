@@ -12,17 +12,24 @@ import (
 
 const beatInterval = lease / 4
 
-// A fault is why a heartbeat failed.
-type fault struct {
-	err         error
-	unreachable bool // as opposed to a server that answers with a refusal
+// Check implements [rooms.Store]. It reports on the last heartbeat, which is a
+// write, so a server that is full, read-only or cannot save fails it too. So
+// does a lost subscription, without which the node cannot take on a room.
+func (s *Store) Check(context.Context) error {
+	if fault := s.fault.Load(); fault != nil {
+		return fmt.Errorf("redis: %w", *fault)
+	}
+	if err := s.bus.check(); err != nil {
+		return fmt.Errorf("redis: subscription: %w", err)
+	}
+	return nil
 }
 
-// Check implements [rooms.Store]. It reports on the last heartbeat, which is a
-// write, so a server that is full, read-only or cannot save fails it too.
-func (s *Store) Check(context.Context) error {
-	if f := s.fault.Load(); f != nil {
-		return fmt.Errorf("redis: %w", f.err)
+// unreachable lets calls fail at once while the server is known to be away,
+// so that they do not queue up behind one another's timeouts.
+func (s *Store) unreachable() error {
+	if fault := s.fault.Load(); fault != nil && !isReply(*fault) {
+		return *fault
 	}
 	return nil
 }
@@ -33,7 +40,7 @@ func (s *Store) beatUntil(ctx context.Context) {
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
-			if s.fault.Swap(&fault{err: err, unreachable: !isReply(err)}) == nil {
+			if s.fault.Swap(&err) == nil {
 				s.log.Error("Redis is unavailable", "error", err)
 			}
 		case s.fault.Swap(nil) != nil:

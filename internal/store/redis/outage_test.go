@@ -79,6 +79,19 @@ func TestDroppedSubscriptionsComeBack(t *testing.T) {
 	}
 }
 
+func TestNotReadyWithoutASubscription(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.url())
+	must(t, s.Bus().Subscribe(t.Context(), "chat"))
+	server.do("ACL", "SETUSER", "default", "-subscribe")
+	server.do("CLIENT", "KILL", "TYPE", "pubsub")
+	eventually(t, "Check fails", func() bool { return s.Check(t.Context()) != nil })
+	server.do("ACL", "SETUSER", "default", "+subscribe")
+	eventually(t, "Check passes", func() bool { return s.Check(t.Context()) == nil })
+	must(t, s.Bus().Subscribe(t.Context(), "room/a"))
+}
+
 func TestSilentConnectionsAreReplaced(t *testing.T) {
 	t.Parallel()
 	link := newLink(startServer(t))

@@ -41,7 +41,7 @@ type Store struct {
 	commits chan *queuedCommit
 
 	localIP atomic.Pointer[netip.Addr]
-	fault   atomic.Pointer[fault] // why the last heartbeat failed, or nil
+	fault   atomic.Pointer[error] // why the last heartbeat failed, or nil
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -152,11 +152,10 @@ func (s *Store) do(ctx context.Context, args ...any) *goredis.Cmd {
 	return s.call(ctx, func(ctx context.Context) *goredis.Cmd { return s.client.Do(ctx, args...) })
 }
 
-// call fails at once while the server is known to be out of reach, so that
-// requests do not queue up behind one another's timeouts.
+// call bounds the time that send may take.
 func (s *Store) call(ctx context.Context, send func(context.Context) *goredis.Cmd) *goredis.Cmd {
-	if f := s.fault.Load(); f != nil && f.unreachable {
-		return goredis.NewCmdResult(nil, f.err)
+	if err := s.unreachable(); err != nil {
+		return goredis.NewCmdResult(nil, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

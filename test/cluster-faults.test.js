@@ -1,0 +1,153 @@
+// A cluster while its nodes, its Redis and its connections fail.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { startBalancer } from "./support/balancer.js";
+import { ask, connect, next, until } from "./support/client.js";
+import { freePort, startCluster, startRedis } from "./support/redis.js";
+import { run, startServer, tempDir } from "./support/server.js";
+import { insist, ok, playGame, seat, startLoad } from "./support/tables.js";
+
+const mixedTransports = [["websocket"], ["websocket"], ["polling"], ["polling", "websocket"]];
+
+const status = async (node, route) => (await fetch(node.url + route)).status;
+const allReady = (nodes, want = 200) => Promise.all(nodes.map((node) => until(async () => (await status(node, "/readyz")) === want)));
+
+for (const [how, end] of [["kill -9", "kill"], ["a rolling restart", "stop"]]) {
+  test(`${how} of each node under load loses no move`, async (t) => {
+    const { nodes } = await startCluster(t, 3);
+    if (!nodes) return;
+    const load = await startLoad(t, await startBalancer(t, nodes), mixedTransports);
+    for (const node of nodes) {
+      await load.progress();
+      assert.equal(await node[end](), end === "stop" ? 0 : null);
+      await load.progress();
+      await node.start();
+    }
+    await load.finish();
+  });
+}
+
+test("a dead node's clocks run on, its players are shown away, and its sessions are unknown", async (t) => {
+  const { redis, nodes } = await startCluster(t, 2);
+  if (!nodes) return;
+  const [doomed, survivor] = nodes;
+  const polling = (node) => `${node.url}/socket.io/?EIO=4&transport=polling`;
+  const { sid } = JSON.parse((await (await fetch(polling(doomed))).text()).slice(1));
+  const stayer = await connect(t, survivor);
+  const bothHere = next(stayer, "room-state", (room) => room.players[1]?.connected);
+  await seat([stayer, await connect(t, doomed)]);
+  await bothHere;
+
+  const auth = { token: "the player who waits" };
+  const roomId = await seat([await connect(t, doomed), await connect(t, doomed, { auth })], { turnSeconds: 2 });
+  const shownAway = next(stayer, "room-state", (room) => !room.players[1].connected);
+  await doomed.kill();
+
+  assert.equal((await (await fetch(`${polling(survivor)}&sid=${sid}`)).json()).message, "Session ID unknown");
+  // Nobody has asked the survivor about this room.
+  await until(async () => (await redis.command(`HGET parlor:record:room/${roomId} value`)).includes("timeout"));
+  const { room } = await ok(await connect(t, survivor, { auth }), "join-room", { roomId });
+  assert.deepEqual(room.outcome, { winners: [1], reason: "timeout" });
+  await shownAway;
+});
+
+test("while Redis is away requests are unavailable, and no clock runs out", async (t) => {
+  const { redis, nodes } = await startCluster(t, 2);
+  if (!nodes) return;
+  const [x, o] = await Promise.all(nodes.map((node) => connect(t, node, { reconnection: false })));
+  const roomId = await seat([x, o], { turnSeconds: 60 });
+  const move = { roomId, move: { cell: 4 }, moveId: "first" };
+  const timeLeft = async () => {
+    const { room } = await insist(o, "join-room", { roomId });
+    return room.deadline - room.now;
+  };
+  const began = Date.now();
+  const before = await timeLeft();
+
+  await redis.kill();
+  const died = Date.now();
+  await allReady(nodes, 503);
+  assert.equal(await status(nodes[0], "/healthz"), 200);
+  await until(async () => {
+    assert.equal((await ask(x, "player-turn", move)).error?.code, "unavailable");
+    return Date.now() - died > 3000;
+  });
+  const outage = Date.now() - died;
+  await redis.start();
+  await allReady(nodes);
+
+  const charged = before - (await timeLeft());
+  assert.ok(charged < Date.now() - began - outage + 1500, `an outage of ${outage} ms cost the player ${charged} ms`);
+  const pushed = next(o, "room-state", (room) => room.view.board[4]);
+  await insist(x, "player-turn", move);
+  await pushed;
+  await playGame([x, o]);
+});
+
+test("a Redis restart and dropped subscriptions under load lose no move", async (t) => {
+  const { redis, nodes } = await startCluster(t, 3);
+  if (!nodes) return;
+  const load = await startLoad(t, await startBalancer(t, nodes), mixedTransports);
+  await load.progress();
+  await redis.kill();
+  await redis.start();
+  await load.progress();
+  await redis.command("CLIENT KILL TYPE pubsub");
+  await load.progress();
+  await load.finish();
+});
+
+test("players catch up on moves made while their node heard nothing", async (t) => {
+  const redis = await startRedis(t);
+  if (!redis) return;
+  await redis.command("ACL SETUSER deaf on >secret ~* &* +@all");
+  const hearing = await startServer(t, { env: { STORE: redis.url } });
+  const deaf = await startServer(t, { env: { STORE: redis.url.replace("//", "//deaf:secret@") } });
+  const [x, o, classicX, classicO] = await Promise.all([hearing, deaf, hearing, deaf].map((node) => connect(t, node)));
+  const roomId = await seat([x, o]);
+  await next(classicX.emit("create-room", "classic", 3), "success-create-room");
+  await next(classicO.emit("join-room", "classic"), "success-join-room");
+
+  await redis.command("ACL SETUSER deaf -subscribe");
+  await redis.command("CLIENT KILL TYPE pubsub USER deaf");
+  const board = Array(9).fill(null).with(4, "X");
+  const caughtUp = [next(o, "room-state", (room) => room.view.board[4]), next(classicO, "success-player-turn")];
+  await ok(x, "player-turn", { roomId, move: { cell: 4 } });
+  await next(classicX.emit("player-turn", board, "classic"), "success-player-turn");
+  await redis.command("ACL SETUSER deaf +subscribe");
+
+  const [room, echo] = await Promise.all(caughtUp);
+  assert.deepEqual([room.view.board, echo], [board, board]);
+  assert.doesNotMatch(deaf.logs(), /secret/);
+});
+
+test("when Redis returns with older data, every player is shown it and plays on", async (t) => {
+  const { redis, nodes } = await startCluster(t, 2);
+  if (!nodes) return;
+  const sockets = await Promise.all(nodes.map((node) => connect(t, node)));
+  const roomId = await seat(sockets);
+  await ok(sockets[0], "player-turn", { roomId, move: { cell: 0 } });
+  const backup = path.join(tempDir(t), "backup");
+  await redis.kill();
+  fs.cpSync(redis.dir, backup, { recursive: true });
+  await redis.start();
+
+  const marks = (count) => Promise.all(sockets.map((socket) => next(socket, "room-state", (room) => room.view.board.filter(Boolean).length === count)));
+  await Promise.all([marks(2), insist(sockets[1], "player-turn", { roomId, move: { cell: 1 }, moveId: "lost" })]);
+  const rolledBack = marks(1);
+  await redis.kill();
+  fs.cpSync(backup, redis.dir, { recursive: true });
+  await redis.start();
+  await rolledBack;
+  await Promise.all([marks(2), insist(sockets[1], "player-turn", { roomId, move: { cell: 8 }, moveId: "again" })]);
+});
+
+test("a node without its Redis says so, and keeps the password to itself", async () => {
+  const port = await freePort();
+  const { code, output } = await run([], { env: { PORT: "0", STORE: `redis://:hunter2@127.0.0.1:${port}` } });
+  assert.equal(code, 1);
+  assert.match(output, new RegExp(`STORE.*cannot use Redis at 127.0.0.1:${port}`));
+  assert.doesNotMatch(output, /hunter2/);
+});
