@@ -8,8 +8,12 @@ import (
 
 const (
 	tidyEvery = 5 * time.Second
-	// linger is how long, in milliseconds, a room stays in memory with nobody connected.
-	linger = 10_000
+
+	// In milliseconds.
+	linger = 10_000 // a room stays in memory with nobody connected
+	// In case a hint was lost, a cluster checks a room against the store soon
+	// after it falls quiet, and now and then while it stays so.
+	recheckSoon, recheckLater = 5000, 30_000
 )
 
 // A hotRoom is a room in memory: its last known value, and all that is not
@@ -28,7 +32,7 @@ type hotRoom struct {
 	fresh      bool // room is the store's, as far as this node knows
 	subscribed bool
 	used       int64 // when it was last worked on
-	checked    int64 // when it was last known to be the newest
+	recheckAt  int64
 
 	watchers    []watcher
 	here, there attendance // on this node, and on the others
@@ -97,7 +101,7 @@ func (s *Service) load(h *hotRoom) error {
 		return s.unavailable(err)
 	}
 	if rec.Rev == h.rev && (h.room == nil || !h.room.lost()) {
-		h.fresh, h.checked = true, s.store.Now()
+		h.fresh, h.recheckAt = true, s.store.Now()+recheckLater
 		return nil
 	}
 	return s.adopt(h, rec)
@@ -133,8 +137,7 @@ func (s *Service) hotIDs(test func(*hotRoom) bool) (ids []string) {
 	return ids
 }
 
-// tidy evicts idle rooms. In a cluster it also checks the quiet ones against
-// the store, in case their last hint was lost.
+// tidy evicts idle rooms, and rechecks quiet ones.
 func (s *Service) tidy() {
 	now := s.store.Now()
 	quiet := s.hotIDs(func(h *hotRoom) bool {
@@ -143,21 +146,22 @@ func (s *Service) tidy() {
 		case len(h.watchers) == 0 && now-h.used > linger && !h.pending.needsMemory():
 			s.evict(h)
 		default: // with no holds, nobody has the room's lock
-			return s.bus != nil && len(h.watchers) > 0 && now-h.checked >= tidyEvery.Milliseconds()
+			return s.bus != nil && len(h.watchers) > 0 && now >= h.recheckAt
 		}
 		return false
 	})
-	s.recheck(quiet)
+	s.recheck(quiet, func(*hotRoom) {})
 	s.census.forget(now - s.grace)
 }
 
-func (s *Service) recheck(ids []string) {
+func (s *Service) recheck(ids []string, then func(*hotRoom)) {
 	for _, id := range ids {
 		if s.ctx.Err() != nil {
 			return
 		}
 		h := s.lock(id)
 		_ = s.load(h) // a room that fails to load is left stale, and retries by itself
+		then(h)
 		s.unlock(h)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	mathrand "math/rand/v2"
 	"strings"
 )
 
@@ -74,14 +75,14 @@ func randomUint64() uint64 {
 	return binary.LittleEndian.Uint64(b[:])
 }
 
-func firstRevision() Revision { return Revision{Epoch: randomUint64() | 1, Seq: 1} }
-
-// next returns the revision that a commit on top of r makes.
+// next returns the revision that a commit on top of r makes. The stride is
+// random so that a store which has lost its latest commits, as a replica taking
+// over may have, does not give one revision to two different states.
 func (r Revision) next() Revision {
 	if r == (Revision{}) {
-		return firstRevision()
+		return Revision{Epoch: randomUint64() | 1, Seq: 1}
 	}
-	return Revision{r.Epoch, r.Seq + 1}
+	return Revision{r.Epoch, r.Seq + 1 + mathrand.Uint64N(1<<16)} //nolint:gosec // it is no secret
 }
 
 // The keys and tags below are part of the stored format.

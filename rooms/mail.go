@@ -15,10 +15,27 @@ func (s *Service) receive(m Message) {
 	if id, ok := strings.CutPrefix(m.Topic, roomPrefix); ok {
 		s.post(id, m)
 	} else if m.Kind == Gap {
-		s.spawn(func() { s.recheck(s.hotIDs(func(*hotRoom) bool { return true })) })
+		s.spawn(s.catchUp)
 	} else if m.Kind == Note && m.Topic == peersTopic {
 		s.hearPeer(m.Data)
 	}
+}
+
+// catchUp follows an outage of the bus. Anything may have been missed, and a
+// store restored from older data has set its clock back, so every wait that is
+// kept in memory begins afresh.
+func (s *Service) catchUp() {
+	now := s.store.Now()
+	s.awake.Store(now)
+	s.peers.restart(now)
+	s.recheck(s.hotIDs(func(*hotRoom) bool { return true }), func(h *hotRoom) {
+		if p := h.pending; p != nil {
+			p.away, p.armedAt, p.holdOff, p.pushAt = nil, 0, 0, min(p.pushAt, now)
+		}
+		if len(h.watchers) > 0 && h.there != (attendance{}) {
+			s.askForChat(h)
+		}
+	})
 }
 
 // post queues a message for a room, if it is in memory.

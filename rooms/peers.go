@@ -79,6 +79,16 @@ func (p *peers) deaf(now int64) bool {
 	return now-p.heard > deafAfter
 }
 
+// restart has every peer asked for a whole bulletin, as if just met.
+func (p *peers) restart(now int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.heard = now
+	for _, other := range p.others {
+		*other = peer{heard: now}
+	}
+}
+
 func (s *Service) joinPeers() error {
 	s.peers.others, s.peers.heard = map[string]*peer{}, s.store.Now()
 	s.peers.next = &bulletin{Whole: true}

@@ -52,7 +52,7 @@ type watcher struct {
 // the room has been deleted, with r as its last state.
 func (s *Service) install(h *hotRoom, r *room, rev Revision, closed CloseReason, by *Client) *Snapshot {
 	prev := h.room
-	h.fresh, h.checked = true, r.clock
+	h.fresh, h.recheckAt = true, r.clock+recheckSoon
 	if rev == (Revision{}) {
 		last := s.snapshot(h, r)
 		s.dismiss(h, last, by, func(w watcher) CloseReason {

@@ -1,0 +1,219 @@
+package rooms_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+func init() {
+	// Pass -rapid.seed and -rapid.checks to explore further.
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "60")
+	_ = flag.Set("rapid.steps", "80")
+	_ = flag.Set("rapid.nofailfile", "true")
+}
+
+// A model is what the players of one tic-tac-toe room have been promised.
+type model struct {
+	nodes  []*node
+	people map[string]*person
+	gone   []*person
+
+	sent     int
+	promised map[promise]uint64 // the version that each acknowledged move made
+	unsure   []attempt          // moves that were refused as unavailable
+}
+
+type promise struct {
+	epoch, match uint64
+	seat, cell   int
+}
+
+type attempt struct {
+	who, id      string
+	epoch, match uint64
+	cell         int
+}
+
+func TestModel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rapid.SyncTest(t, func(t *rapid.T) {
+			m := &model{people: map[string]*person{}, promised: map[promise]uint64{}}
+			if rapid.Bool().Draw(t, "cluster") {
+				a, b := pair(t)
+				m.nodes = []*node{a, b}
+			} else {
+				m.nodes = []*node{lone(t)}
+			}
+			m.people["ada"], m.people["bob"] = match(m.nodes[0], m.nodes[len(m.nodes)-1], "tictactoe", `{"size":4}`)
+			t.Repeat(m.actions())
+			m.converge(t)
+		})
+	})
+}
+
+func (m *model) actions() map[string]func(*rapid.T) {
+	request := func(do func(*rapid.T, *person) error) func(*rapid.T) {
+		return func(t *rapid.T) {
+			before := m.truth(t)
+			err := do(t, m.someone(t))
+			if after := m.truth(t); err != nil && !unavailable(err) && before != nil && after != nil && after.Version() != before.Version() {
+				t.Fatalf("a refusal (%v) changed the room", err)
+			}
+		}
+	}
+	return map[string]func(*rapid.T){
+		"":       m.check,
+		"move":   m.move,
+		"move 2": m.move,
+		"move 3": m.move,
+		"retry":  m.retry,
+		"create": request(func(_ *rapid.T, p *person) error {
+			return errOf(p.Create(rooms.CreateRequest{ID: room.ID, Game: "tictactoe", Options: []byte(`{"size":4}`), Name: p.name}))
+		}),
+		"join":  request(func(_ *rapid.T, p *person) error { return p.join() }),
+		"watch": request(func(_ *rapid.T, p *person) error { return p.watch() }),
+		"vote":  request(func(_ *rapid.T, p *person) error { return errOf(p.Reset(room)) }),
+		"leave or kick": request(func(t *rapid.T, p *person) error {
+			if rapid.Bool().Draw(t, "kick") {
+				return errOf(p.Kick(room, rapid.IntRange(0, 1).Draw(t, "seat")))
+			}
+			return errOf(p.Leave(room))
+		}),
+		"disconnect": func(t *rapid.T) {
+			p := m.someone(t)
+			p.Close()
+			m.gone = append(m.gone, p)
+			delete(m.people, p.name)
+		},
+		"wait": func(t *rapid.T) {
+			pass(rapid.SampledFrom([]time.Duration{time.Millisecond, 300 * time.Millisecond, grace / 2}).Draw(t, "time"))
+		},
+		"faults": func(t *rapid.T) {
+			n := rapid.SampledFrom(m.nodes).Draw(t, "node")
+			n.store.Random(rapid.Uint64().Draw(t, "seed"), rapid.SampledFrom([]float64{0, 0.1, 0.4}).Draw(t, "rate"))
+		},
+	}
+}
+
+func unavailable(err error) bool { return err != nil && rooms.Refusal(err).Code == rooms.Unavailable }
+
+func (m *model) someone(t *rapid.T) *person {
+	return m.named(t, rapid.SampledFrom([]string{"ada", "bob", "eve"}).Draw(t, "who"))
+}
+
+func (m *model) named(t *rapid.T, name string) *person {
+	if m.people[name] == nil {
+		m.people[name] = rapid.SampledFrom(m.nodes).Draw(t, "node").connect(name)
+	}
+	return m.people[name]
+}
+
+// truth reads the room from the store, past every cache and fault.
+func (m *model) truth(t *rapid.T) *rooms.Snapshot {
+	pass(0)
+	snapshot, err := m.nodes[0].ReadStored(m.nodes[0].store.Store, room.ID)
+	accepted(t, err)
+	return snapshot
+}
+
+func (m *model) move(t *rapid.T) {
+	at := m.truth(t)
+	if at == nil || len(at.Active()) == 0 {
+		t.Skip()
+	}
+	i := slices.IndexFunc(at.Players(), func(p rooms.Player) bool { return p.Seat == at.Active()[0] })
+	m.sent++
+	a := attempt{at.Players()[i].Name, fmt.Sprint(m.sent), at.Epoch(), at.Match(), rapid.IntRange(0, 15).Draw(t, "cell")}
+	free := read(t, at, 0).View["board"].([]any)[a.cell] == nil
+	if err := m.try(t, a); free && err != nil && !unavailable(err) && m.truth(t).Version() == at.Version() {
+		t.Fatalf("a legal move was refused: %v", err)
+	}
+}
+
+func (m *model) retry(t *rapid.T) {
+	if len(m.unsure) == 0 {
+		t.Skip()
+	}
+	a := m.unsure[len(m.unsure)-1]
+	m.unsure = m.unsure[:len(m.unsure)-1]
+	if at := m.truth(t); at != nil && at.Epoch() == a.epoch {
+		_ = m.try(t, a)
+	}
+}
+
+func (m *model) try(t *rapid.T, a attempt) error {
+	p := m.named(t, a.who)
+	version, at, err := p.Move(room, rooms.MoveRequest{Move: fmt.Appendf(nil, `{"cell":%d}`, a.cell), MoveID: a.id, Match: a.match})
+	if err == nil {
+		key := promise{a.epoch, a.match, at.SeatOf(p.Player()), a.cell}
+		if first, again := m.promised[key]; again && first != version {
+			t.Fatalf("move %+v was acknowledged as versions %d and %d", a, first, version)
+		}
+		m.promised[key] = version
+	}
+	if err == nil || unavailable(err) {
+		m.unsure = append(m.unsure, a) // an acknowledgement can be lost too
+	}
+	return err
+}
+
+func (m *model) check(t *rapid.T) {
+	at := m.truth(t)
+	if at == nil {
+		return
+	}
+	st := read(t, at, 0)
+	if n := len(st.Players); n < 1 || n > 2 || !slices.ContainsFunc(st.Players, func(p rooms.Player) bool { return p.Seat == st.Host }) {
+		t.Fatalf("players %+v with host %d", st.Players, st.Host)
+	}
+	if playing := st.Status == rooms.Playing; playing != (len(st.Active) == 1) || playing && len(st.Players) != 2 || (st.Outcome != nil) != (st.Status == rooms.Finished) {
+		t.Fatalf("inconsistent state %+v", st)
+	}
+	for p := range m.promised {
+		if p.epoch == at.Epoch() && p.match == at.Match() && st.View["board"].([]any)[p.cell] != st.View["marks"].([]any)[p.seat] {
+			t.Fatalf("acknowledged move %+v is not on the board %v", p, st.View)
+		}
+	}
+	for _, p := range append(slices.Collect(maps.Values(m.people)), m.gone...) {
+		var last uint64
+		for _, u := range heard(p, &p.updates) {
+			if u.Epoch() != at.Epoch() {
+				continue
+			}
+			if u.Version() > at.Version() || u.Version() < last {
+				t.Fatalf("%s was pushed version %d after %d, and the store has %d", p.name, u.Version(), last, at.Version())
+			}
+			last = u.Version()
+		}
+	}
+}
+
+// converge checks that once the faults end, every seated player sees the truth.
+func (m *model) converge(t *rapid.T) {
+	for _, n := range m.nodes {
+		n.store.Heal()
+	}
+	pass(40 * time.Second)
+	at := m.truth(t)
+	if at == nil {
+		return
+	}
+	for _, p := range m.people {
+		if seat := at.SeatOf(p.Player()); seat >= 0 {
+			st := p.sees()
+			same(t, p.name+"'s version and seat", []any{st.Version, st.Seat}, []any{at.Version(), seat})
+			for _, other := range st.Players {
+				same(t, p.name+" seeing "+other.Name+" connected", other.Connected, m.people[other.Name] != nil)
+			}
+		}
+	}
+}

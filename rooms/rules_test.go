@@ -1,0 +1,215 @@
+package rooms_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/rooms"
+)
+
+type tally struct {
+	Total, Turn int
+	Deadline    int64
+}
+
+type tallyMove struct {
+	Crash bool `json:"crash,omitempty"`
+}
+
+// counter is a game whose source says what a move adds, and how it goes wrong.
+func counter(source string) games.Game {
+	type step = games.Step[struct{}]
+	g := games.New(games.Rules[struct{}, tally, tallyMove, tally]{
+		Name: "counter", Version: source, MinPlayers: 2, MaxPlayers: 2,
+		Setup:  func(s *step) tally { return tally{Deadline: s.Now + 1000} },
+		Active: func(s *tally) []int { return []int{s.Turn} },
+		Move: func(s *tally, seat int, m tallyMove, _ *step) error {
+			if s.Total += len(source); m.Crash {
+				return errors.New("the secret is 42")
+			}
+			s.Turn = 1 - seat
+			return nil
+		},
+		Outcome: func(*tally) *games.Outcome { return nil },
+		View:    func(s *tally, _ int) tally { return *s },
+		Deadline: func(s *tally) int64 {
+			if strings.Contains(source, "timeout") {
+				return s.Deadline
+			}
+			return 0
+		},
+		Timeout: func(*tally, *step) {
+			if strings.Contains(source, "panics") {
+				panic("oops")
+			}
+		},
+	})
+	info := *g.Info()
+	info.Source = []byte(source)
+	return sourced{g, &info}
+}
+
+type sourced struct {
+	games.Game
+	info *games.Info
+}
+
+func (s sourced) Info() *games.Info { return s.info }
+
+func reviving(cfg *rooms.Config) {
+	cfg.Revive = func(_ string, source []byte) (games.Game, error) { return counter(string(source)), nil }
+}
+
+func TestAMatchKeepsItsRulesAndARematchTakesTheNewest(t *testing.T) {
+	bubble(t, "restart", func(t *testing.T) {
+		store := newStore(t)
+		n := start(t, store, reviving)
+		n.games.Put(counter("1"))
+		match(n, n, "counter", "{}")
+		pass(2 * ttl) // the stored source comes up for deletion, and is in use
+		n.Close()
+
+		n = start(t, store, reviving)
+		n.games.Put(counter("four"))
+		ada, bob := n.connect("ada"), n.connect("bob")
+		accepted(t, ada.move("{}"))
+		same(t, "by the old rules", ada.sees().View["Total"], 1)
+		accepted(t, errOf(ada.Reset(room)))
+		accepted(t, errOf(bob.Reset(room)))
+		accepted(t, ada.move("{}"))
+		same(t, "by the new rules", ada.sees().View["Total"], 4)
+
+		pass(ttl + time.Second)
+		kept, _ := store.Count(t.Context(), "rules")
+		same(t, "sources kept", kept, 1)
+	})
+}
+
+func TestAMatchWhoseRulesAreGoneIsKeptAndCanBeLeft(t *testing.T) {
+	bubble(t, "restart", func(t *testing.T) {
+		store := newStore(t)
+		n := start(t, store)
+		n.games.Put(counter("1"))
+		ada, _ := match(n, n, "counter", "{}")
+		accepted(t, ada.move("{}"))
+		n.Close()
+
+		n = start(t, store)
+		ada, bob := n.connect("ada"), n.connect("bob")
+		refused(t, bob.move("{}"), rooms.GameFailed)
+		accepted(t, errOf(ada.Reset(room))) // a commit, which must carry the match along
+		n.games.Put(counter("1"))
+		accepted(t, bob.move("{}"))
+		same(t, "total", ada.sees().View["Total"], 2)
+	})
+}
+
+func TestAFailingMoveChangesAndRevealsNothing(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		n.games.Put(counter("1"))
+		ada, _ := match(n, n, "counter", "{}")
+		err := ada.move(`{"crash":true}`)
+		refused(t, err, rooms.GameFailed)
+		if text, _ := json.Marshal(err); strings.Contains(string(text), "42") {
+			t.Errorf("the refusal is %s", text)
+		}
+		accepted(t, ada.move("{}"))
+		same(t, "total", ada.sees().View["Total"], 1)
+	})
+}
+
+func TestATimeoutThatKeepsFailingAbortsItsMatch(t *testing.T) {
+	for _, source := range []string{"timeout panics", "timeout keeps its deadline"} {
+		bubble(t, source, func(t *testing.T) {
+			n := lone(t)
+			n.games.Put(counter(source))
+			ada, _ := match(n, n, "counter", "{}")
+			pass(1100 * time.Millisecond)
+			same(t, "after one failure", ada.sees().Status, rooms.Playing)
+			pass(time.Second)
+			same(t, "outcome", ada.sees().Outcome, outcome(games.Aborted))
+		})
+	}
+}
+
+// spy records what a game's bots are shown.
+type spy struct {
+	games.Game
+	mu    sync.Mutex
+	views []string
+}
+
+func (s *spy) Think(ctx context.Context, turn games.Turn) (games.Thought, error) {
+	s.mu.Lock()
+	s.views = append(s.views, string(turn.View))
+	s.mu.Unlock()
+	return s.Game.(games.Thinker).Think(ctx, turn)
+}
+
+func TestABotMovesOnceAndSeesNoSecret(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, b *node) {
+		game := &spy{Game: a.games.Get("marbles")}
+		a.games.Put(game)
+		ada, eve := a.connect("ada"), b.connect("eve")
+		ada.create("marbles", `{"marbles":100}`)
+		accepted(t, eve.watch())
+		refused(t, errOf(ada.AddBot(room, "genius")), rooms.BadRequest)
+		accepted(t, errOf(ada.AddBot(room, games.Hard)))
+		accepted(t, ada.move(`{"hide":1}`))
+		pass(10 * time.Second)
+
+		replay, _, err := a.Steps(heard(eve, &eve.updates)[0].Snapshot, 0, 1<<40)
+		accepted(t, err)
+		if st := eve.sees(); st.Status == rooms.Playing {
+			same(t, "set-up, hide, then bet, guess and hide", len(replay), 5)
+		} else {
+			same(t, "set-up, hide, then bet and guess", len(replay), 4)
+		}
+		game.mu.Lock()
+		defer game.mu.Unlock()
+		for _, view := range game.views {
+			if !strings.Contains(view, `"hidden":null`) {
+				t.Errorf("the bot saw %s", view)
+			}
+		}
+		same(t, "the bot thought", len(game.views) > 0, true)
+	})
+}
+
+func TestABotCarriesOnAfterARestart(t *testing.T) {
+	bubble(t, "restart", func(t *testing.T) {
+		store := newStore(t)
+		n := start(t, store)
+		ada := n.connect("ada")
+		ada.create("tictactoe", "{}")
+		accepted(t, errOf(ada.AddBot(room, "")))
+		accepted(t, ada.move(`{"cell":4}`))
+		n.Close()
+
+		n = start(t, store)
+		pass(10 * time.Second) // with nobody connected
+		same(t, "active", n.connect("ada").sees().Active, []int{0})
+	})
+}
+
+func TestWordBotsPlayTogether(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		ada := lone(t).connect("ada")
+		ada.create("wordgrid", `{"players":3,"roundSeconds":60,"preRoundSeconds":0}`)
+		accepted(t, errOf(ada.AddBot(room, games.Hard)))
+		accepted(t, errOf(ada.AddBot(room, games.Hard)))
+		pass(59 * time.Second)
+		for seat, count := range ada.sees().View["counts"].([]any)[1:] {
+			if n := count.(float64); n < 1 || n > 60 {
+				t.Errorf("bot %d entered %v words in a minute", seat+1, n)
+			}
+		}
+	})
+}
