@@ -61,7 +61,9 @@ func (s *Store) stageIndex(batch *pebble.Batch, c *rooms.Change) error {
 	stale, fresh := pointers(c.Key, before), pointers(c.Key, after)
 	for _, p := range stale {
 		if !slices.Contains(fresh, p) {
-			remove(batch, []byte(p))
+			// A pointer is only ever set while absent, so it may be deleted in the
+			// way that leaves no tombstone for later scans to step over.
+			must(batch.SingleDelete([]byte(p), nil))
 		}
 	}
 	for _, p := range fresh {
@@ -72,7 +74,7 @@ func (s *Store) stageIndex(batch *pebble.Batch, c *rooms.Change) error {
 	return nil
 }
 
-// pointers returns the Pebble keys by which an index leads to its record.
+// pointers returns, once each, the Pebble keys by which an index leads to its record.
 func pointers(key string, index *rooms.Index) (keys []string) {
 	if index == nil {
 		return nil
@@ -83,7 +85,8 @@ func pointers(key string, index *rooms.Index) (keys []string) {
 	if index.Due != 0 {
 		keys = append(keys, string(dueKey(index.Due, key)))
 	}
-	return keys
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 func (s *Store) count(from pebble.Reader, kind string) (n int, err error) {

@@ -1,0 +1,54 @@
+// A data folder written by an earlier build must open whole, and play on.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { ask, connect, until } from "./support/client.js";
+import { describe, description, folder, look, password, play, players } from "./support/sample.js";
+import { startServer, tempDir } from "./support/server.js";
+import { ok } from "./support/tables.js";
+
+test("the sample data folder of format 1", async (t) => {
+  const DATA_DIR = tempDir(t);
+  fs.cpSync(folder, DATA_DIR, { recursive: true });
+  const server = await startServer(t, { env: { DATA_DIR } });
+  const sockets = await players(t, server);
+
+  for (const [roomId, room] of Object.entries(JSON.parse(fs.readFileSync(description, "utf8")))) {
+    await t.test(`holds the room "${roomId}"`, async () => assert.deepEqual(await describe(sockets, roomId), room));
+  }
+
+  await t.test("keeps its lobby and its passwords", async () => {
+    const stranger = await connect(t, server);
+    assert.deepEqual((await ok(stranger, "list-rooms", {})).waiting.map((room) => room.roomId), ["tictactoe waiting"]);
+    const watch = { roomId: "marbles playing", spectate: true };
+    assert.equal((await ask(stranger, "join-room", watch)).error.code, "wrong_password");
+    await ok(stranger, "join-room", { ...watch, password });
+  });
+
+  await t.test("plays tic-tac-toe on, and knows the move ids that were used", async () => {
+    const roomId = "tictactoe playing";
+    await play(sockets, roomId, [0, { cell: 4 }], [0, { cell: 7 }]);
+    const { outcome, replay } = await describe(sockets, roomId);
+    assert.deepEqual(outcome, { winners: [0], reason: "win" });
+    assert.deepEqual(replay.map((step) => step.move?.cell), [undefined, 4, 0, 1, 8, 7]);
+  });
+
+  await t.test("plays marbles on", async () => {
+    await play(sockets, "marbles playing", [1, { guess: "odd" }]);
+    assert.deepEqual((await look(sockets[0], "marbles playing")).view.stakes, [0, 20]);
+  });
+
+  await t.test("plays word grid on", async () => {
+    const roomId = "wordgrid playing";
+    await play(sockets, roomId, [0, { done: true }], [1, { done: true }]);
+    const results = await until(async () => (await look(sockets[0], roomId)).view.results);
+    assert.deepEqual(results.map((words) => words.length), [1, 1]);
+  });
+
+  await t.test("rematches a finished game", async () => {
+    const roomId = "marbles finished";
+    for (const socket of sockets) await ok(socket, "reset-board", { roomId });
+    await play(sockets, roomId, [1, { hide: 1 }]);
+    assert.equal((await look(sockets[0], roomId)).match, 2);
+  });
+});
