@@ -5,11 +5,13 @@ RUN go mod download
 COPY . .
 ARG VERSION
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/parlor . && mkdir /out/data
+RUN mkdir /out/licenses && cp LICENSE /out/licenses/ && CGO_ENABLED=0 go run -trimpath ./tools/release -notices > /out/licenses/THIRD-PARTY-NOTICES.txt
 
 FROM scratch
 # The certificates are for STORE=rediss://.
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/parlor /parlor
+COPY --from=build /out/licenses /licenses
 # A new volume takes its owner from the folder it covers.
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532

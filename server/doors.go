@@ -34,7 +34,7 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 	}
 	if s.cfg.Authenticate != nil {
 		options.Authenticate = func(h *socketio.Handshake, token string) (string, error) {
-			return s.authenticate(Handshake{Token: token, Auth: h.Auth, Header: h.Header, Addr: h.Addr})
+			return s.authenticate(Handshake{Token: token, Auth: h.Auth, Header: h.Header, Query: h.Query, Addr: h.Addr})
 		}
 	}
 	s.sockets = socketio.NewServer(socketio.Options{Engine: engineio.Options{

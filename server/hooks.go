@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"runtime/debug"
 	"time"
 
@@ -24,8 +25,10 @@ type Handshake struct {
 	Token string
 	// Auth is a Socket.IO client's whole auth object, or nil.
 	Auth json.RawMessage
-	// Header is that of the connection's first request.
+	// Header and Query are those of the connection's first request. They are nil
+	// for a client that leaves the namespace and comes back on the same connection.
 	Header http.Header
+	Query  url.Values
 	// Addr is the client's address, with trusted proxies seen through.
 	Addr netip.Addr
 }
@@ -60,7 +63,8 @@ func showID(id rooms.PlayerID) string {
 }
 
 func (s *Server) authenticate(h Handshake) (identity string, err error) {
-	ctx, cancel := context.WithTimeout(s.serving, authenticateTimeout)
+	// Shutdown does not end it: a client that is refused does not reconnect.
+	ctx, cancel := context.WithTimeout(context.Background(), authenticateTimeout)
 	defer cancel()
 	return s.cfg.Authenticate(ctx, h)
 }
@@ -71,7 +75,8 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, err := s.authenticate(Handshake{Token: r.Header.Get("Player-Token"), Header: r.Header, Addr: edge.Addr(r)}); err != nil {
+		h := Handshake{Token: r.Header.Get("Player-Token"), Header: r.Header, Query: r.URL.Query(), Addr: edge.Addr(r)}
+		if _, err := s.authenticate(h); err != nil {
 			http.Error(w, err.Error(), http.StatusUnauthorized)
 			return
 		}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -20,6 +21,9 @@ import (
 const (
 	headerTimeout  = 10 * time.Second
 	maxHeaderBytes = 64 << 10
+	// readTimeout is for a body that no handler reads. It stops running once a
+	// request has arrived, so it ends no long poll.
+	readTimeout = time.Minute
 	// idleTimeout outlasts the 60 s for which common balancers reuse a connection.
 	idleTimeout = 2 * time.Minute
 	// These two fit in the 10 s that Docker allows between SIGTERM and SIGKILL.
@@ -64,17 +68,18 @@ func serve(addr string, cfg Config) error {
 	if err != nil {
 		return err
 	}
-	// No read or write timeout: long polls and streams set their own deadlines.
+	// No write timeout: long polls and streams set their own deadlines.
 	web := &http.Server{
 		Handler:           s,
 		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
-	s.log.Info("Parlor is ready", "url", config.LocalURL(listener.Addr().String()), "store", s.storeKind)
+	s.log.Info("Parlor is ready", append(addresses(listener.Addr().(*net.TCPAddr)), "store", s.storeKind)...)
 
 	select {
 	case err = <-failed:
@@ -100,10 +105,32 @@ func listen(addr string) (net.Listener, error) {
 	return nil, fmt.Errorf("HOST must be an address of this machine with no scheme or port, such as 127.0.0.1: %w", err)
 }
 
+// addresses says where to point a browser: on this machine, and on a phone nearby.
+func addresses(at *net.TCPAddr) []any {
+	attrs := []any{"url", config.LocalURL(at.String())}
+	if !at.IP.IsUnspecified() {
+		return attrs
+	}
+	var nearby []string
+	own, _ := net.InterfaceAddrs() // without them, the line is only shorter
+	for _, addr := range own {
+		if ip, ok := addr.(*net.IPNet); ok && ip.IP.IsPrivate() && ip.IP.To4() != nil {
+			nearby = append(nearby, "http://"+(&net.TCPAddr{IP: ip.IP, Port: at.Port}).String())
+		}
+	}
+	if len(nearby) > 0 {
+		attrs = append(attrs, "network", strings.Join(nearby, " "))
+	}
+	return attrs
+}
+
 func drain(s *Server, web *http.Server) error {
 	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
 	defer cancel()
+	// A stalled download must not keep the store from closing.
+	spare := context.AfterFunc(ctx, func() { _ = web.Close() })
 	err := s.Shutdown(ctx)
+	spare()
 
 	// Every handler has returned. This lets their last bytes leave.
 	ctx, cancel = context.WithTimeout(context.Background(), flushTimeout)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/parlor/parlor/internal/store/memory"
@@ -25,7 +26,7 @@ func (s *Server) openStore() error {
 	case (kind == "redis" || kind == "rediss") && isURL:
 		store, err := redis.Open(s.serving, s.cfg.Store, s.log)
 		if err != nil {
-			return err
+			return fmt.Errorf("STORE: %w", err)
 		}
 		s.store = store
 		s.onClose(store.Close)

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/parlor/parlor/"
+
+// mayImport is the architecture. A part is a folder with all below it; "x/" is
+// all below x, and "x" is that one package. A part may import its own packages,
+// and what it lists.
+var mayImport = map[string][]string{
+	".":                 {"internal/cli"},
+	"internal/cli":      {"server", "internal/config", "internal/gamecmd", "internal/probe"},
+	"server":            {"games", "games/", "rooms", "web", "internal/door/", "internal/store/", "internal/wire/", "internal/config", "internal/edge", "internal/metrics", "internal/plugins", "internal/relay"},
+	"internal/door":     {"rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle"},
+	"internal/store":    {"rooms"},
+	"rooms":             {"games", "internal/throttle", "internal/store/packed"},
+	"internal/gamecmd":  {"games", "games/", "internal/plugins", "types"},
+	"internal/plugins":  {"games", "games/script"},
+	"internal/relay":    {"internal/wire/"},
+	"internal/edge":     {"internal/throttle"},
+	"web":               {"games"},
+	"games":             {},
+	"internal/wire":     {},
+	"internal/config":   {},
+	"internal/metrics":  {},
+	"internal/probe":    {},
+	"internal/throttle": {},
+	"types":             {},
+}
+
+// Tests may import what they like, and these folders are not part of the program.
+var outside = []string{"bench", "examples", "node_modules", "testdata", "tools"}
+
+func TestImportsRunOneWay(t *testing.T) {
+	checked := 0
+	err := filepath.WalkDir(".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if name := entry.Name(); entry.IsDir() && file != "." && (name[0] == '.' || slices.Contains(outside, name)) {
+			return filepath.SkipDir
+		}
+		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+			return nil
+		}
+		source, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		part := partOf(path.Dir(filepath.ToSlash(file)))
+		for _, spec := range source.Imports {
+			if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
+				if checked++; !allowed(part, imported) {
+					t.Errorf("%s imports %s, which %q may not", file, imported, part)
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
+
+// partOf gives a folder that is in no part the rights of main, which are few.
+func partOf(dir string) string {
+	for mayImport[dir] == nil {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+func allowed(part, imported string) bool {
+	return part != "." && partOf(imported) == part || slices.ContainsFunc(mayImport[part], func(rule string) bool {
+		return imported == rule || strings.HasSuffix(rule, "/") && strings.HasPrefix(imported, rule)
+	})
+}

@@ -1,0 +1,134 @@
+// Release builds Parlor's archives, with their notices and checksums. Run it
+// from the top of the checkout:
+//
+//	go run ./tools/release -version v1.0.0
+package main
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+const allTargets = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
+
+func main() {
+	log.SetFlags(0)
+	version := flag.String("version", "", "the version to stamp (default: git describe)")
+	out := flag.String("out", "dist", "the folder to write to")
+	targets := flag.String("targets", allTargets, "the systems to build for")
+	onlyNotices := flag.Bool("notices", false, "only print this system's third-party notices")
+	flag.Parse()
+
+	var err error
+	if *onlyNotices {
+		err = printNotices()
+	} else {
+		err = release(*version, *out, strings.Split(*targets, ","))
+	}
+	if err != nil {
+		log.Fatal("release: ", err)
+	}
+}
+
+func printNotices() error {
+	notices, err := target{runtime.GOOS, runtime.GOARCH}.notices()
+	if err == nil {
+		_, err = os.Stdout.Write(notices)
+	}
+	return err
+}
+
+func release(version, out string, targets []string) error {
+	if version == "" {
+		described, err := output(nil, "git", "describe", "--tags", "--always", "--dirty")
+		if err != nil {
+			return fmt.Errorf("give -version, since git knows none: %w", err)
+		}
+		version = described
+	}
+	if !regexp.MustCompile(`^[\w.+-]+$`).MatchString(version) {
+		return fmt.Errorf("the version %q cannot be part of a file name", version)
+	}
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	var sums []byte
+	for _, text := range targets {
+		var t target
+		t.os, t.arch, _ = strings.Cut(text, "/")
+		name, archive, err := t.archive(version)
+		if err != nil {
+			return fmt.Errorf("%s: %w", text, err)
+		}
+		if err := os.WriteFile(filepath.Join(out, name), archive, 0o644); err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
+		log.Printf("%s (%.1f MB)", filepath.Join(out, name), float64(len(archive))/1e6)
+	}
+	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
+}
+
+type target struct{ os, arch string }
+
+// goTool runs the go command for the target.
+func (t target) goTool(args ...string) (string, error) {
+	return output([]string{"CGO_ENABLED=0", "GOOS=" + t.os, "GOARCH=" + t.arch}, "go", args...)
+}
+
+func (t target) archive(version string) (name string, data []byte, err error) {
+	binary, err := t.build(version)
+	if err != nil {
+		return "", nil, err
+	}
+	notices, err := t.notices()
+	if err != nil {
+		return "", nil, err
+	}
+	program, suffix, pack := "parlor", ".tar.gz", packTar
+	if t.os == "windows" {
+		program, suffix, pack = "parlor.exe", ".zip", packZip
+	}
+	files := []file{{program, 0o755, binary}, {"THIRD-PARTY-NOTICES.txt", 0o644, notices}}
+	for _, name := range []string{"LICENSE", "README.md", ".env.example"} {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return "", nil, err
+		}
+		files = append(files, file{name, 0o644, text})
+	}
+	folder := strings.Join([]string{"parlor", version, t.os, t.arch}, "_")
+	data, err = pack(folder, files)
+	return folder + suffix, data, err
+}
+
+func (t target) build(version string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "parlor-release-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "parlor")
+	if _, err := t.goTool("build", "-trimpath", "-ldflags", "-s -w -X main.version="+version, "-o", path, "."); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+func output(env []string, program string, args ...string) (string, error) {
+	cmd := exec.Command(program, args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w", program, args[0], err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
