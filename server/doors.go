@@ -20,7 +20,9 @@ func (s *Server) mountDoors() {
 		admit = edge.NewGate(edge.MaxConnectionsPerAddress, s.log).Admit
 	}
 	s.mountSocketIO(admit)
-	if !s.cfg.NoClassicAPI {
+	if s.cfg.NoClassicAPI {
+		s.closeREST()
+	} else {
 		s.mountREST(admit)
 	}
 }
@@ -62,6 +64,15 @@ func (s *Server) mountREST(admit admitFunc) {
 	}
 	s.metrics.WatchConnections("stomp", door.Connections)
 	s.onDrain(door.Shutdown)
+}
+
+// closeREST tells classic clients why they fail. It leaves the rest of /game/ to STATIC_DIR.
+func (s *Server) closeREST() {
+	for _, pattern := range []string{"/api/v1", "/api/v1/", "GET /game/info", "POST /game/"} {
+		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "This server runs with CLASSIC_API=off.", http.StatusNotFound)
+		})
+	}
 }
 
 func (s *Server) countRefusal(code rooms.Code) { s.metrics.Refusal(string(code)) }

@@ -1,6 +1,6 @@
 // The admin page. It calls the same API as curl would, and keeps the token in memory only.
 
-/** @typedef {{name: string, connected: boolean, bot: boolean}} Player */
+/** @typedef {{name: string, connected: boolean}} Player */
 /** @typedef {{roomId: string, game: string, status: string, players: Player[]}} Room */
 /** @typedef {{name: string, version?: string, error?: string}} Script */
 
@@ -54,7 +54,7 @@ function emptyRow(text) {
 
 /** @param {Room} room */
 function players(room) {
-  return room.players.map((p) => p.name + (p.bot ? " (bot)" : p.connected ? "" : " (away)")).join(", ");
+  return room.players.map((p) => p.name + (p.connected ? "" : " (away)")).join(", ");
 }
 
 /** @param {Room} room */
