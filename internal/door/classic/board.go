@@ -22,12 +22,13 @@ func parseBoard(text []byte) (b board, ok bool) {
 	}
 	b = make(board, 0, len(text)/3)
 	var depth, rows, width int
+	var loose bool // a cell is outside any row
 	for len(text) > 0 {
 		cell, n := byte(0), 1
 		switch c := text[0]; {
 		case c == ',' || c <= ' ':
 		case c == '[':
-			if depth++; depth > 2 || depth == 2 && len(b) != rows*width {
+			if depth++; depth > 2 {
 				return nil, false
 			}
 		case c == ']':
@@ -49,11 +50,11 @@ func parseBoard(text []byte) (b board, ok bool) {
 			return nil, false
 		}
 		if n > 1 {
-			b = append(b, cell)
+			b, loose = append(b, cell), loose || depth == 1
 		}
 		text = text[n:]
 	}
-	return b, rows == width
+	return b, rows == 0 || rows == width && !loose
 }
 
 // compare sets b against the cells played so far. It returns the marks that b
