@@ -73,10 +73,10 @@ func TestHealth(t *testing.T) {
 		t.Errorf("a healthy server: %v", err)
 	}
 	for want, h := range map[string]http.Handler{
-		"disk full":           replying(`[{"ok":false,"error":{"message":"disk full"}}]`),
-		"asking list-games":   replying(`[]`),
-		"turned the connecti": answering(nil),
-		"404 Not Found":       http.NotFoundHandler(),
+		"disk full":         replying(`[{"ok":false,"error":{"message":"disk full"}}]`),
+		"asking list-games": replying(`[]`),
+		"connection away":   answering(nil),
+		"404 Not Found":     http.NotFoundHandler(),
 	} {
 		if err := probe.Health(t.Context(), serve(t, h)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -94,7 +94,7 @@ func TestHealthGivesUpOnSilence(t *testing.T) {
 		"no HTTP response": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			conn, _, _ := http.NewResponseController(w).Hijack()
 			defer conn.Close()
-			io.Copy(io.Discard, conn)
+			_, _ = io.Copy(io.Discard, conn)
 		}),
 		"no handshake": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if c, err := websocket.Upgrade(w, r, &websocket.Options{}); err == nil {

@@ -48,7 +48,7 @@ func newSite(t *testing.T, opts Options) *site {
 	t.Cleanup(func() {
 		ctx, cancel := context.WithCancel(context.Background())
 		cancel()
-		s.Shutdown(ctx)
+		_ = s.Shutdown(ctx)
 		s.busy.Wait()
 		if s.Sessions() != 0 || len(s.sessions) != 0 {
 			t.Errorf("left behind: %d handlers, %d transports", s.Sessions(), len(s.sessions))

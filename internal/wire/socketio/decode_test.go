@@ -76,7 +76,7 @@ var move = []byte(`217["player-turn",{"roomId":"K7QX2M","move":{"row":1,"col":2}
 
 func TestDecodingAMoveAllocatesNothing(t *testing.T) {
 	p, known := new(packet), new(names)
-	if n := testing.AllocsPerRun(10, func() { p.reset(); p.decode(move, known) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { p.reset(); _ = p.decode(move, known) }); n != 0 {
 		t.Fatalf("%v allocations", n)
 	}
 }
@@ -85,7 +85,7 @@ func BenchmarkDecode(b *testing.B) {
 	p, known := new(packet), new(names)
 	for b.Loop() {
 		p.reset()
-		p.decode(move, known)
+		_ = p.decode(move, known)
 	}
 }
 
@@ -122,7 +122,7 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("%q: got %s, want %s, %v", text, p.event.Args, want, err)
 		}
 		name := string(want[0])
-		json.Unmarshal(want[0], &name)
+		_ = json.Unmarshal(want[0], &name) // a number stays as written
 		if p.event.Name != name {
 			t.Fatalf("%q: named %q", text, p.event.Name)
 		}

@@ -249,7 +249,7 @@ func TestClosingSendsNoDisconnect(t *testing.T) {
 func TestClientScriptsAreRedirected(t *testing.T) {
 	for _, file := range []string{"socket.io.js", "socket.io.min.js", "socket.io.esm.min.js"} {
 		w := httptest.NewRecorder()
-		NewServer(Options{}).ServeHTTP(w, httptest.NewRequest("GET", "/socket.io/"+file, nil))
+		NewServer(Options{}).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/socket.io/"+file, nil))
 		if to := w.Header().Get("Location"); w.Code != http.StatusFound || to != "https://cdn.socket.io/4.8.1/"+file {
 			t.Errorf("%s: %d to %s", file, w.Code, to)
 		}
@@ -304,6 +304,6 @@ func TestAbruptDisconnectsLeaveNothing(t *testing.T) {
 func BenchmarkEncode(b *testing.B) {
 	state := json.RawMessage(`[` + string(bytes.Repeat([]byte(`{"seat":0,"name":"Player 1"},`), 20)) + `null]`)
 	for b.Loop() {
-		encode(parser.Header{Type: parser.Event}, []any{"room-state", state}, nil)
+		_, _, _ = encode(parser.Header{Type: parser.Event}, []any{"room-state", state}, nil)
 	}
 }

@@ -190,8 +190,8 @@ func TestKeepsFramesSentWithTheHandshake(t *testing.T) {
 		if _, err := http.ReadResponse(input, nil); err != nil {
 			t.Fatal(err)
 		}
-		if echo, err := ws.ReadFrame(input); string(echo.Payload) != "early" {
-			t.Fatalf("got %q, %v", echo.Payload, err)
+		if echo, err := input.Peek(7); string(echo) != "\x81\x05early" {
+			t.Fatalf("got %q, %v", echo, err)
 		}
 	})
 }

@@ -63,7 +63,7 @@ func init() {
 	}()
 	for questions := bufio.NewScanner(os.Stdin); questions.Scan(); {
 		var usage syscall.Rusage
-		syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
 		statm, _ := os.ReadFile("/proc/self/statm")
 		fmt.Println(usage.Utime.Nano()+usage.Stime.Nano(), strings.Fields(string(statm))[1])
 	}
@@ -82,12 +82,12 @@ func benchEachLink(b *testing.B, bench func(b *testing.B, url string, used usage
 			if err := server.Start(); err != nil {
 				b.Fatal(err)
 			}
-			b.Cleanup(func() { server.Wait() })
+			b.Cleanup(func() { _ = server.Wait() })
 			var url string
-			fmt.Fscanln(answers, &url)
+			_, _ = fmt.Fscanln(answers, &url)
 			bench(b, url, func() (cpu, pages float64) {
 				fmt.Fprintln(questions)
-				fmt.Fscanln(answers, &cpu, &pages)
+				_, _ = fmt.Fscanln(answers, &cpu, &pages)
 				return cpu, pages * float64(os.Getpagesize())
 			})
 		})
@@ -112,7 +112,7 @@ func BenchmarkEcho(b *testing.B) {
 			done.Go(func() {
 				echo := make([]byte, 2+size)
 				for sent.Add(1) <= int64(b.N) {
-					client.Write(message)
+					_, _ = client.Write(message)
 					if _, err := io.ReadFull(client, echo); err != nil {
 						b.Error(err)
 						return

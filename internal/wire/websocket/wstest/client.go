@@ -73,11 +73,15 @@ func (c *Client) Send(messages ...string) {
 // Next reads a frame, which must be of kind op, and returns its payload.
 func (c *Client) Next(op ws.OpCode) string {
 	c.t.Helper()
-	frame, err := ws.ReadFrame(c.input)
-	if err != nil || frame.Header.OpCode != op {
-		c.t.Fatalf("got frame %d %.80q, %v; want frame %d", frame.Header.OpCode, frame.Payload, err, op)
+	var payload strings.Builder
+	header, err := ws.ReadHeader(c.input)
+	if err == nil {
+		_, err = io.CopyN(&payload, c.input, header.Length)
 	}
-	return string(frame.Payload)
+	if err != nil || header.OpCode != op {
+		c.t.Fatalf("got frame %d %.80q, %v; want frame %d", header.OpCode, payload.String(), err, op)
+	}
+	return payload.String()
 }
 
 // Expect reads exactly these text messages.
