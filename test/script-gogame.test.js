@@ -17,7 +17,7 @@ test("an outside module adds a Go game to the server", async (t) => {
   const bin = path.join(cwd, process.platform === "win32" ? "pig.exe" : "pig");
   go("mod", "edit", `-replace=github.com/parlor/parlor=${path.resolve(root)}`);
   go("build", "-o", bin, ".");
-  assert.match(go("test", "-vet=off", "."), /^ok/);
+  assert.match(go("test", "-vet=off", "./pig"), /^ok/);
 
   const server = await serve(t, {}, { bin });
   const { players, play, refusal } = await table(t, server, "pig", { count: 3, options: { target: 2 } });

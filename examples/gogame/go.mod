@@ -1,5 +1,5 @@
 // A module of its own, as yours would be. `go mod tidy` adds what Parlor needs.
-module example.com/pig
+module example.com/gogame
 
 go 1.26
 

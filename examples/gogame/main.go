@@ -1,14 +1,16 @@
-// Pig is a Parlor server with one more game, written in Go. It takes the same
+// Gogame is a Parlor server with one more game, written in Go. It takes the same
 // settings as the parlor program. To run it from this folder:
 //
 //	go mod tidy && go run .
 package main
 
 import (
+	"example.com/gogame/pig"
+
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/server"
 )
 
 func main() {
-	server.Main(server.Config{Games: []games.Game{pig()}})
+	server.Main(server.Config{Games: []games.Game{pig.New()}})
 }

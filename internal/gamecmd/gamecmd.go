@@ -12,10 +12,10 @@ import (
 
 const usage = `usage:
   parlor game new NAME [--dir DIR]
-      Write a small working game to DIR/NAME. DIR is GAMES_DIR unless given.
+      write a small working game to DIR/NAME; DIR is GAMES_DIR unless given
   parlor game check PATH [--matches N] [--seed N] [--options JSON]
-      Play a game at random, and print the first match that goes wrong.
-      PATH is NAME.js or a game's folder. --seed alone repeats one match.`
+      play a game at random, and print the first match that goes wrong;
+      PATH is NAME.js or a game's folder, and --seed alone repeats one match`
 
 // Run carries out the words after `parlor game`. New games go in gamesDir.
 func Run(ctx context.Context, args []string, gamesDir string, out io.Writer) error {

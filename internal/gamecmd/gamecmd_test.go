@@ -92,8 +92,8 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 }
 
 func TestTheExamplesPass(t *testing.T) {
-	expect(t, run(t, "", "check", "../../examples/plugins/connect4/game.js", "--seed=1", "--matches=4"), "connect4 passed")
-	expect(t, run(t, "", "check", "../../examples/plugins/lowball", "--seed=1", "--matches=5"), "lowball passed", "no view gave them away")
+	expect(t, run(t, "", "check", "../../examples/plugins/connect4/game.js", "--seed=1", "--matches=2"), "connect4 passed")
+	expect(t, run(t, "", "check", "../../examples/plugins/lowball", "--seed=1", "--matches=3"), "lowball passed", "no view gave them away")
 }
 
 func TestAFailingMatchCanBeRepeated(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 const (
 	// RulesFile holds the rules of a game that has a folder.
 	RulesFile = "game.js"
-	// PageFile, beside it, draws the game. It may be absent.
+	// PageFile draws the game, and may be absent.
 	PageFile = "ui.js"
 
 	// maxFile is the most bytes read from a game's file.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -102,6 +104,24 @@ func TestAddChangeRemove(t *testing.T) {
 	f.offers("b=two")
 	f.must(os.RemoveAll(f.dir))
 	f.offers("")
+}
+
+func TestAChangeTakesEffectWithinTwoSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := open(t)
+		go f.Watch(t.Context())
+		offered := func() bool {
+			time.Sleep(2 * time.Second)
+			synctest.Wait()
+			return f.registry.Get("a") != nil
+		}
+		if f.write("a.js", rules("one")); !offered() {
+			t.Error("the game was not added")
+		}
+		if f.must(os.Remove(f.path("a.js"))); offered() {
+			t.Error("the game was not removed")
+		}
+	})
 }
 
 func TestOpenLoadsAtOnce(t *testing.T) {

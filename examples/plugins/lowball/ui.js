@@ -6,13 +6,13 @@ const STYLE = `
 .lowball p { margin: 0; }
 .lowball-round { font-size: 1.25rem; font-weight: 700; }
 .lowball-hint { color: var(--muted); }
-.lowball-numbers { display: flex; flex-wrap: wrap; justify-content: center; gap: 8px; }
+.lowball-numbers { display: grid; grid-template-columns: repeat(auto-fit, minmax(44px, 1fr)); justify-self: center; gap: 6px; width: min(100%, 420px); }
 .lowball-numbers[hidden] { display: none; }
-.lowball .lowball-numbers button { width: 64px; height: 80px; padding: 0; border-radius: 12px; font-size: 1.75rem; font-weight: 700; }
+.lowball .lowball-numbers button { min-width: 0; height: 72px; padding: 0; border-radius: 12px; font-size: 1.75rem; font-weight: 700; }
 .lowball .lowball-numbers [aria-disabled="true"] { cursor: default; opacity: 0.55; }
 .lowball .lowball-numbers [aria-pressed="true"] { background: var(--accent); color: var(--accent-text); opacity: 1; }
 .lowball table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-.lowball th, .lowball td { padding: 8px 6px; border-bottom: 1px solid var(--line); text-align: center; }
+.lowball th, .lowball td { padding: 8px 4px; border-bottom: 1px solid var(--line); text-align: center; overflow-wrap: normal; }
 .lowball thead th { color: var(--muted); font-size: 0.875rem; font-weight: 500; }
 .lowball tr > :first-child { text-align: start; overflow-wrap: anywhere; }
 .lowball tbody td:last-child { font-weight: 700; }
@@ -51,7 +51,7 @@ export default function mount(root, host) {
       const name = add(row, "th", host.name(seat) + (seat === me ? " (you)" : ""));
       name.setAttribute("scope", "row");
       name.style.color = `var(--seat-${seat})`;
-      if (!over) add(row, "td", ready ? "✓ Picked" : "Thinking…", ready ? "" : "lowball-hint");
+      if (!over) add(row, "td", ready ? "Picked" : "Thinking", ready ? "" : "lowball-hint");
       const pick = last?.picks.find((entry) => entry.seat === seat)?.pick ?? null;
       const clashed = pick !== null && last?.picks.some((entry) => entry.seat !== seat && entry.pick === pick);
       if (last?.winner === seat) add(row, "td", `★ ${pick}`, "lowball-scored");

@@ -47,7 +47,7 @@ type Program struct {
 // is set.
 func Compile(file, source string, verbose bool) (*Program, error) {
 	if len(source) > MaxSource {
-		return nil, &Fault{File: file, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
+		return nil, &Error{File: file, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
 	}
 	p := &Program{
 		file:    file,
@@ -78,7 +78,7 @@ type Call struct {
 }
 
 // Call runs the script from its first line and returns the answer to c. The
-// error is a [*Fault], or that of ctx.
+// error is an [*Error], or that of ctx.
 func (p *Program) Call(ctx context.Context, c Call) (string, error) {
 	return p.run(ctx, c.Public, func(e *engine) (string, error) { return e.call(p, c) })
 }
@@ -97,7 +97,7 @@ func (p *Program) run(ctx context.Context, public bool, work func(*engine) (stri
 	case <-ctx.Done():
 		return "", ctx.Err()
 	case <-time.After(maxWait):
-		return "", &Fault{File: p.file, Cause: "too many other calls of this script are still running"}
+		return "", &Error{File: p.file, Cause: "too many other calls of this script are still running"}
 	}
 	e := &engine{keepConsole: p.verbose}
 	done := make(chan result, 1)

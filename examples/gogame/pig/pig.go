@@ -1,4 +1,5 @@
-package main
+// Package pig is the rules of the dice game Pig.
+package pig
 
 import (
 	"slices"
@@ -6,8 +7,8 @@ import (
 	"github.com/parlor/parlor/games"
 )
 
-// pig is the dice game. It lists its moves, so it needs no page of its own and has bots.
-func pig() games.Game {
+// New returns the game. It lists its moves, so it needs no page of its own and has bots.
+func New() games.Game {
 	return games.Clocked(games.New(games.Rules[options, state, move, state]{
 		Name:        "pig",
 		Title:       "Pig",

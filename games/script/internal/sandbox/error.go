@@ -14,8 +14,8 @@ import (
 // maxCause is the most bytes of a script's own words that an error repeats.
 const maxCause = 300
 
-// A Fault is a script's failure.
-type Fault struct {
+// An Error is a script's failure.
+type Error struct {
 	File    string
 	Line    int // 0 if no one line is to blame
 	Cause   string
@@ -23,7 +23,7 @@ type Fault struct {
 }
 
 // Error returns "file:line: cause", and then the console's lines if any.
-func (f *Fault) Error() string {
+func (f *Error) Error() string {
 	where := f.File
 	if f.Line > 0 {
 		where += ":" + strconv.Itoa(f.Line)
@@ -34,11 +34,14 @@ func (f *Fault) Error() string {
 var (
 	framePattern  = regexp.MustCompile(`<eval>:(\d+)`)
 	quotedPattern = regexp.MustCompile(`'.*'`)
+	namePattern   = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
+	throwPattern  = regexp.MustCompile(`\b(throw|super)\b|Error\b`) // the script made the error, not the engine
+	anyQuote      = strings.NewReplacer("'", `"`, "`", `"`)
 	engineErrors  = []string{"TypeError", "RangeError", "ReferenceError", "SyntaxError", "InternalError", "URIError"}
 )
 
-func (p *Program) overrun(err error) *Fault {
-	f := &Fault{File: p.file, Cause: fmt.Sprintf("still running after %v, and stopped", runTicks*tick)}
+func (p *Program) overrun(err error) *Error {
+	f := &Error{File: p.file, Cause: fmt.Sprintf("still running after %v, and stopped", runTicks*tick)}
 	if thrown, ok := errors.AsType[*quickjs.Error](err); ok {
 		f.Line = scriptLine(thrown)
 	}
@@ -46,8 +49,8 @@ func (p *Program) overrun(err error) *Fault {
 }
 
 // fault describes what an engine returned, in full or fit for a log.
-func (p *Program) fault(err error, full bool, console []string) *Fault {
-	f := &Fault{File: p.file, Console: console}
+func (p *Program) fault(err error, full bool, console []string) *Error {
+	f := &Error{File: p.file, Console: console}
 	thrown, ok := errors.AsType[*quickjs.Error](err)
 	if !ok {
 		f.Cause = err.Error()
@@ -95,11 +98,11 @@ func discreet(thrown *quickjs.Error, line string) string {
 		name = thrown.Name
 	}
 	switch {
-	case thrown.Message != "" && strings.Contains(line, thrown.Message):
+	case strings.Contains(anyQuote.Replace(line), anyQuote.Replace(`("`+thrown.Message+`")`)):
 		return name + ": " + thrown.Message
-	case builtIn && !strings.Contains(line, name):
+	case builtIn && !throwPattern.MatchString(line):
 		return name + ": " + quotedPattern.ReplaceAllStringFunc(thrown.Message, func(quoted string) string {
-			if strings.Contains(line, strings.Trim(quoted, "'")) {
+			if slices.Contains(namePattern.FindAllString(line, -1), strings.Trim(quoted, "'")) {
 				return quoted
 			}
 			return "'…'"

@@ -1,4 +1,4 @@
-package main
+package pig
 
 import (
 	"testing"
@@ -7,5 +7,5 @@ import (
 )
 
 func TestPig(t *testing.T) {
-	gametest.Run(t, pig(), `{"target":20}`, `{"target":2,"turnSeconds":10}`)
+	gametest.Run(t, New(), `{"target":20}`, `{"target":2,"turnSeconds":10}`)
 }
