@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -98,7 +99,8 @@ func (t target) archive(version string) (name string, data []byte, err error) {
 		program, suffix, pack = "parlor.exe", ".zip", packZip
 	}
 	files := []file{{program, 0o755, binary}, {"THIRD-PARTY-NOTICES.txt", 0o644, notices}}
-	for _, name := range []string{"LICENSE", "README.md", ".env.example"} {
+	manual, _ := fs.Glob(os.DirFS("."), "docs/*.*") // fails only for a malformed pattern
+	for _, name := range append(manual, "LICENSE", "README.md", ".env.example") {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return "", nil, err
