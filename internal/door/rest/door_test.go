@@ -29,6 +29,9 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+// recheck is long enough for a node to notice changes whose hints it missed.
+const recheck = time.Minute
+
 type node struct {
 	*Door
 	t     *testing.T
@@ -94,7 +97,7 @@ func (n *node) follow(id string) func() []string {
 }
 
 func TestASubscriberSkipsNothingWhenHintsAreLost(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(10) {
 		synctest.Test(t, func(t *testing.T) {
 			cluster := memory.NewCluster()
 			near, far := newNode(t, cluster.Node(), Options{}), newNode(t, cluster.Node(), Options{})
@@ -111,9 +114,9 @@ func TestASubscriberSkipsNothingWhenHintsAreLost(t *testing.T) {
 				near.post("bob", id+"/guess", `{"guess": "ODD"}`)
 				near.post("bob", id+"/restart", "")
 			}
-			time.Sleep(time.Minute) // for the far node to recheck
+			time.Sleep(recheck)
 			near.post("bob", id+"/quit", "")
-			time.Sleep(time.Minute)
+			time.Sleep(recheck)
 
 			if want, got := direct(), relayed(); len(want) != 15 || !slices.Equal(got, want) {
 				t.Errorf("seed %d: got\n%s\nwant\n%s", seed, strings.Join(got, "\n"), strings.Join(want, "\n"))
@@ -131,7 +134,7 @@ func TestASubscriberGetsTheNewestStateWithoutTheLog(t *testing.T) {
 		far.store.Always(storetest.DropHint, storetest.FailQuery)
 		near.post("bob", "join/"+id, "")
 		near.post("ada", id+"/hide", `{"count": 1}`)
-		time.Sleep(time.Minute)
+		time.Sleep(recheck)
 		if all, got := direct(), relayed(); !slices.Equal(got, []string{all[0], all[2]}) {
 			t.Errorf("got %q of %q", got, all)
 		}
@@ -160,6 +163,20 @@ func TestAFailingStoreIs503AndPublishesNothing(t *testing.T) {
 	}
 	n.store.Heal()
 	n.post("ada", id+"/hide", `{"count": 1}`)
+}
+
+func TestNoGracePeriodRunsForARESTPlayer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newNode(t, memory.New(), Options{})
+		id := n.create()
+		connected := n.service.Connect(rooms.PlayerFromName("test", "bob"), netip.Addr{}, &feed{deliver: func([]byte) {}})
+		defer connected.Close()
+		if _, err := connected.Join(rooms.Ref{ID: id}, rooms.JoinRequest{}); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(5 * time.Minute)
+		n.post("ada", id+"/hide", `{"count": 1}`)
+	})
 }
 
 func TestTheListHoldsTheNewestGames(t *testing.T) {

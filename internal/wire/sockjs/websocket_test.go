@@ -3,7 +3,6 @@ package sockjs
 import (
 	"bytes"
 	"io"
-	"net"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -68,9 +67,12 @@ func (p *peer) hear(texts ...string) {
 
 func (p *peer) hearClose(want ws.StatusCode) {
 	p.t.Helper()
-	frame, err := ws.ReadFrame(p)
-	if got, _ := ws.ParseCloseFrameData(frame.Payload); err != nil || got != want {
-		p.t.Errorf("got %q, %v; want a close with %d", frame.Payload, err, want)
+	messages, err := wsutil.ReadServerMessage(p, nil)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	if got, _ := ws.ParseCloseFrameData(messages[0].Payload); got != want {
+		p.t.Errorf("got %q; want a close with %d", messages[0].Payload, want)
 	}
 	p.Close()
 }
@@ -102,13 +104,13 @@ func TestBareWebSocket(t *testing.T) {
 
 func TestAStalledWebSocketIsDropped(t *testing.T) {
 	s, dial := serveSockets(t)
-	stalled := must(dial("/0/s/websocket"))
+	must(dial("/websocket")) // and never read
 	conn := <-s.opened
 	healthy := must(dial("/websocket"))
-	_ = stalled.WriteCloser.(*net.TCPConn).SetReadBuffer(1 << 10) // only to be quick
 
+	message := bytes.Repeat([]byte{'x'}, 16<<10)
 	for range 4096 { // 64 MiB, far more than the kernel holds
-		conn.Send(bytes.Repeat([]byte{'x'}, 16<<10))
+		conn.Send(message)
 	}
 	<-conn.closed
 	healthy.say("a").hear("a")

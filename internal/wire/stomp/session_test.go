@@ -129,9 +129,9 @@ func TestVersion10NeedsNoID(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	subscribe := "SUBSCRIBE\nid:%d\ndestination:/topic/a\n\n\x00"
-	tooMany := connect12
+	var tooMany strings.Builder
 	for i := range MaxSubscriptions + 1 {
-		tooMany += fmt.Sprintf(subscribe, i)
+		fmt.Fprintf(&tooMany, subscribe, i)
 	}
 	for stream, want := range map[string]string{
 		"CONNECT\naccept-version:2.0\n\n\x00":                    "\nversion:1.0,1.1,1.2\n",
@@ -146,7 +146,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		connect12 + "SUBSCRIBE\nid:1\ndestination:/q\n\n\x00":    "no such topic",
 		connect12 + strings.Repeat(fmt.Sprintf(subscribe, 1), 2): `id "1" is in use`,
 		connect12 + strings.Repeat("x", MaxFrame):                "larger than 16384 bytes",
-		tooMany: "64 subscriptions at most",
+		connect12 + tooMany.String():                             "64 subscriptions at most",
 	} {
 		c := dial()
 		_, failure, _ := strings.Cut(c.say(stream), "ERROR\nmessage:")
