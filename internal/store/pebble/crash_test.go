@@ -70,7 +70,7 @@ func TestPowerLoss(t *testing.T) {
 				acknowledged.Store(int64(len(history)))
 				cut := cutPower(files, 1+random.Int64N(30<<random.IntN(5)), random,
 					func() { atLeast = acknowledged.Load() }, func() { atMost = acknowledged.Load() + 1 })
-				s, m := open(t, "data", Options{FS: cut, foldEvery: often << random.IntN(3)}), modelOf(history)
+				s, m := open(t, "data", Options{FS: cut, foldEvery: often << random.IntN(5), maxHeads: 1 << random.IntN(6)}), modelOf(history)
 				for !cut.happened() {
 					c := m.Next()
 					history = append(history, c)
@@ -166,7 +166,7 @@ func TestPowerLossUnderLoad(t *testing.T) {
 				atLeast[i] = max(counters[i].acknowledged.Load(), seen[i].Load())
 			}
 		}, func() {})
-		s := open(t, "data", Options{FS: cut, foldEvery: 128 << 10})
+		s := open(t, "data", Options{FS: cut, foldEvery: 256 << 10})
 		var players sync.WaitGroup
 		for i := range counters {
 			counters[i].key = fmt.Sprint("room/", i)

@@ -10,6 +10,9 @@ import (
 )
 
 const (
+	// maxFoldEvery is the journal that is gathered for one fold, in bytes. More
+	// makes a commit cheaper, and a start after a crash slower.
+	maxFoldEvery = 16 << 20
 	// idleSlice heads are folded every slicePause, besides one for each commit.
 	// A slice takes about as long as a sync, so no move waits long behind it.
 	idleSlice  = 64

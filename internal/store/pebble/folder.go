@@ -179,14 +179,12 @@ func (f *folder) create(makeTables func() error) error {
 	return f.syncDir(f.dir)
 }
 
-// foldEvery returns how many bytes of journal to gather for a fold. More makes
-// a commit cheaper, and a start after a crash slower.
+// foldEvery returns how much journal to gather for a fold: less on a small disk.
 func (f *folder) foldEvery() int {
-	const most = 16 << 20
 	if usage, err := f.fs.GetDiskUsage(f.dir); err == nil && usage.TotalBytes > 0 {
-		return int(min(most, usage.TotalBytes/16))
+		return int(min(maxFoldEvery, usage.TotalBytes/64))
 	}
-	return most
+	return maxFoldEvery
 }
 
 // checkSpace fails if the disk is known to have less than reserve bytes free.

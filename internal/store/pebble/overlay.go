@@ -38,7 +38,7 @@ func (s *Store) head(key string) (*head, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.heads) >= maxHeads {
+	if len(s.heads) >= s.maxHeads {
 		s.evict()
 	}
 	s.heads[key] = h

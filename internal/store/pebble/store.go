@@ -38,7 +38,7 @@ type Options struct {
 	Logger *slog.Logger // nil logs nothing
 	FS     vfs.FS       // nil is the operating system's
 
-	foldEvery int // lets tests fold after fewer bytes
+	foldEvery, maxHeads int // lowered by tests
 }
 
 // A Store keeps records in a data folder.
@@ -53,6 +53,7 @@ type Store struct {
 
 	mu       sync.RWMutex // readers share it; only the committer excludes them
 	heads    map[string]*head
+	maxHeads int
 	dueFloor dueFloor
 	refusal  error // why commits fail at present
 	closed   bool
@@ -70,6 +71,7 @@ func Open(dir string, opts Options) (_ *Store, err error) {
 	if s.folder, err = lockFolder(cmp.Or(opts.FS, vfs.Default), dir); err != nil {
 		return nil, err
 	}
+	s.maxHeads = cmp.Or(opts.maxHeads, maxHeads)
 	s.disk = newDisk(s.folder.fs, s.folder.path(tablesName))
 	s.committer.init(cmp.Or(opts.foldEvery, s.folder.foldEvery()))
 	if err := s.recover(); err != nil {

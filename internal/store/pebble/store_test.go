@@ -58,7 +58,9 @@ func TestContract(t *testing.T) {
 func TestContractWhileFolding(t *testing.T) {
 	for _, every := range []int{1, often} {
 		t.Run(fmt.Sprint(every), func(t *testing.T) {
-			storetest.Run(t, func(t *testing.T) rooms.Store { return open(t, "data", Options{FS: vfs.NewMem(), foldEvery: every}) })
+			storetest.Run(t, func(t *testing.T) rooms.Store {
+				return open(t, "data", Options{FS: vfs.NewMem(), foldEvery: every, maxHeads: 2})
+			})
 		})
 	}
 }
@@ -70,6 +72,27 @@ func TestReopen(t *testing.T) {
 		m.Verify(t, s)
 		play(t, s, m, 100)
 		check(t, s.Close())
+	}
+}
+
+func TestMemoryAndJournalStayBounded(t *testing.T) {
+	s := open(t, "data", Options{FS: vfs.NewMem(), foldEvery: often, maxHeads: 20})
+	counters := make([]counter, 500)
+	for range 3 {
+		for i := range counters {
+			counters[i].key = fmt.Sprint("room/", i)
+			check(t, counters[i].step(t, s))
+		}
+	}
+	for i := range counters {
+		counters[i].verify(t, s, 3)
+	}
+	check(t, s.Close())
+	if len(s.heads) > s.maxHeads {
+		t.Errorf("%d records are remembered", len(s.heads))
+	}
+	if grown := s.journal.sizes; max(grown[0], grown[1]) > int64(len(zeros)) {
+		t.Errorf("the journal's files have grown to %v bytes", grown)
 	}
 }
 

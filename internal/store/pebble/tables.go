@@ -27,9 +27,7 @@ func (s *Store) tableOptions() *pebble.Options {
 		// Pebble must never block the committer, which holds commits back by itself.
 		MemTableStopWritesThreshold: 1 << 10,
 		L0StopWritesThreshold:       math.MaxInt32,
-		// Compaction is most of what a commit costs. Doing it seldom halves that.
-		L0CompactionThreshold: 32,
-		Logger:                logger{s.log},
+		Logger:                      logger{s.log},
 		EventListener: &pebble.EventListener{
 			FlushEnd: func(info pebble.FlushInfo) {
 				// Pebble counts it an error, which it does not export, if there was nothing to flush.
@@ -39,18 +37,23 @@ func (s *Store) tableOptions() *pebble.Options {
 				s.disk.report(&s.disk.flushErr, info.Err)
 			},
 			BackgroundError: func(err error) {
-				failures.Do(func() { s.log.Warn("upkeep of the data folder failed, and will be retried", "error", err) })
+				failures.Do(func() {
+					// As a value, the error would be logged with its stack.
+					s.log.Warn("upkeep of the data folder failed, and will be retried", "error", err.Error())
+				})
 			},
 			DataCorruption: func(info pebble.DataCorruptionInfo) {
 				damage.Do(func() { s.log.Error("a file in the data folder is damaged", "file", info.Path) })
 			},
 		},
 	}
-	opts.Levels[0] = pebble.LevelOptions{ // The other levels inherit these.
-		BlockSize:    8 << 10,
-		FilterPolicy: bloom.FilterPolicy(10),
-		// Most records expire within a day: CPU is dearer than the space they take.
-		Compression: func() *sstable.CompressionProfile { return sstable.NoCompression },
+	level := &opts.Levels[0] // The other levels inherit from it.
+	level.BlockSize, level.FilterPolicy = 8<<10, bloom.FilterPolicy(10)
+	if s.foldEvery >= maxFoldEvery {
+		// Where there is space to spare, spend it: compacting seldom and not
+		// compressing more than halves what a commit costs.
+		opts.L0CompactionThreshold = 32
+		level.Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
 	}
 	return opts
 }
