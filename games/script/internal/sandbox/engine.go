@@ -30,10 +30,16 @@ var (
 	driverSource string
 	//go:embed date.js
 	dateSource string
-
-	driverCode = sync.OnceValues(func() ([]byte, error) { return compileHost(driverSource) })
-	dateCode   = sync.OnceValues(func() ([]byte, error) { return compileHost(dateSource) })
 )
+
+// host is the bytecode of our own JavaScript.
+type host struct{ driver, date []byte }
+
+var compiledHost = sync.OnceValues(func() (*host, error) {
+	driver, driverErr := compileHost(driverSource)
+	date, dateErr := compileHost(dateSource)
+	return &host{driver, date}, errors.Join(driverErr, dateErr)
+})
 
 // compileHost turns one of our modules into a script whose value is its default export.
 func compileHost(module string) ([]byte, error) {
@@ -50,6 +56,7 @@ func compileHost(module string) ([]byte, error) {
 // An engine is one QuickJS context, used once. Only interrupt and stop may be
 // called from other goroutines.
 type engine struct {
+	host        *host
 	vm          atomic.Pointer[quickjs.VM]
 	keepConsole bool
 	console     []string
@@ -178,20 +185,12 @@ func (e *engine) prepare(source string, seed [32]byte) (quickjs.Value, error) {
 	}
 	// Most games never look at a date, and are spared the cost of taming it.
 	if err == nil && strings.Contains(source, "Date") {
-		_, err = evalHost(vm, dateCode) // its value is undefined, which needs no freeing
+		_, err = vm.EvalBytecode(e.host.date)
 	}
 	if err != nil {
 		return quickjs.Value{}, err
 	}
-	return evalHost(vm, driverCode)
-}
-
-func evalHost(vm *quickjs.VM, compiled func() ([]byte, error)) (quickjs.Value, error) {
-	code, err := compiled()
-	if err != nil {
-		return quickjs.Value{}, err
-	}
-	return vm.EvalBytecodeValue(code)
+	return vm.EvalBytecodeValue(e.host.driver)
 }
 
 func (e *engine) print(args []any) (any, error) {

@@ -36,6 +36,7 @@ type Program struct {
 	file    string
 	source  string
 	verbose bool
+	host    *host
 	code    []byte
 	// slots bounds the calls under way. Each program has its own, so one that
 	// loops keeps no other waiting.
@@ -49,7 +50,12 @@ func Compile(file, source string, verbose bool) (*Program, error) {
 	if len(source) > MaxSource {
 		return nil, &Error{File: file, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
 	}
+	host, err := compiledHost()
+	if err != nil {
+		return nil, err
+	}
 	p := &Program{
+		host:    host,
 		file:    file,
 		source:  source,
 		verbose: verbose,
@@ -99,7 +105,7 @@ func (p *Program) run(ctx context.Context, public bool, work func(*engine) (stri
 	case <-time.After(maxWait):
 		return "", &Error{File: p.file, Cause: "too many other calls of this script are still running"}
 	}
-	e := &engine{keepConsole: p.verbose}
+	e := &engine{host: p.host, keepConsole: p.verbose}
 	done := make(chan result, 1)
 	go func() {
 		defer func() { <-p.slots }()
