@@ -87,17 +87,17 @@ func Off(p *bool) Value {
 func Duration(p *time.Duration, most time.Duration) Value {
 	return value[time.Duration]{p, func(text string) (time.Duration, error) {
 		text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
-		scale := time.Duration(1)
+		scale := 1
 		if days, ok := strings.CutSuffix(text, "d"); ok && isNumber(days) {
 			text, scale = days+"h", 24
 		} else if isNumber(text) {
 			text += "s"
 		}
 		d, err := time.ParseDuration(text)
-		if err != nil || d < time.Millisecond || d > most/scale {
+		if err != nil || d < time.Millisecond || d > most/time.Duration(scale) {
 			return 0, fmt.Errorf("must be a time from 1ms to %s, such as 500ms, 30s or 2m (a bare number is seconds)", showDuration(most))
 		}
-		return d * scale, nil
+		return d * time.Duration(scale), nil
 	}, showDuration}
 }
 
