@@ -6,10 +6,11 @@ import fs from "node:fs";
 import https from "node:https";
 import path from "node:path";
 import { test } from "node:test";
+import { openBrowser, openPage } from "./support/browser.js";
 import { connect, until } from "./support/client.js";
 import { freePort, startCluster } from "./support/redis.js";
 import { cleanEnv, need, root, tempDir } from "./support/server.js";
-import { playGame } from "./support/tables.js";
+import { ok, playGame } from "./support/tables.js";
 
 const read = (file) => fs.readFileSync(path.join(root, file), "utf8").replaceAll("\r\n", "\n");
 const shown = (language) => [...read("docs/deploying.md").matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map((block) => block[1]);
@@ -97,4 +98,17 @@ test("a cluster behind TLS", async (t) => {
       stream.destroy();
     });
   }
+
+  await t.test("the page works under a prefix", async (t) => {
+    const proxy = await startProxy(t, "nginx", nodes, "/play");
+    const browser = proxy && (await openBrowser(t));
+    if (!browser) return;
+    const host = await connect(t, nodes[0]);
+    const { roomId } = await ok(host, "create-room", { game: "tictactoe" });
+    const page = await openPage(t, browser, { ignoreHTTPSErrors: true });
+    await page.goto(`${proxy.url}/play#/room/${roomId}`);
+    await page.getByRole("button", { name: "Take a seat" }).click();
+    await page.locator(".board").waitFor();
+    assert.deepEqual(page.problems, []);
+  });
 });

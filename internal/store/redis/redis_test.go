@@ -151,6 +151,12 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
+func TestLocalIP(t *testing.T) {
+	if got := open(t, startServer(t).url()).LocalIP(); got.String() != "127.0.0.1" {
+		t.Fatalf("LocalIP = %v", got)
+	}
+}
+
 func TestClaims(t *testing.T) {
 	s := open(t, startServer(t).url())
 	claim := func(holder string, ttl time.Duration) string {
