@@ -14,7 +14,7 @@ test("an outside module adds a Go game to the server", async (t) => {
   fs.copyFileSync(path.join(root, "go.sum"), path.join(cwd, "go.sum"));
   const env = { ...process.env, CGO_ENABLED: "0", GOFLAGS: "-mod=mod -trimpath -buildvcs=false" };
   const go = (...args) => execFileSync("go", args, { cwd, env, encoding: "utf8", stdio: "pipe" });
-  const bin = path.join(cwd, process.platform === "win32" ? "pig.exe" : "pig");
+  const bin = path.join(cwd, process.platform === "win32" ? "gogame.exe" : "gogame");
   go("mod", "edit", `-replace=github.com/parlor/parlor=${path.resolve(root)}`);
   go("build", "-o", bin, ".");
   assert.match(go("test", "-vet=off", "./pig"), /^ok/);
