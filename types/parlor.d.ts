@@ -284,11 +284,17 @@ export interface Requests {
   "add-bot": [InRoom & { level?: Level }, {}];
   "kick-player": [InRoom & { seat: number }, {}];
   "list-games": [{}, { games: GameInfo[] }];
-  "list-rooms": [{ game?: string; cursor?: string }, { waiting: ListedRoom[]; playing: ListedRoom[]; cursor: string | null }];
+  "list-rooms": [
+    { game?: string; cursor?: string },
+    { waiting: ListedRoom[]; playing: ListedRoom[]; cursor: string | null },
+  ];
   "watch-lobby": [{ name?: string }, {}];
   "unwatch-lobby": [{}, {}];
   chat: [{ roomId?: string; text: string }, {}];
-  "get-replay": [InRoom & { match?: number; from?: number }, { match: number; steps: ReplayStep[]; next: number | null }];
+  "get-replay": [
+    InRoom & { match?: number; from?: number },
+    { match: number; steps: ReplayStep[]; next: number | null },
+  ];
 }
 
 /** What the server sends unasked. */
@@ -301,7 +307,10 @@ export interface Pushes {
 
 /** `token` is for 2.x clients, which have no `auth`. */
 export type ClientToServerEvents = {
-  [E in keyof Requests]: (request: Requests[E][0] & { token?: string }, acknowledge: (reply: Reply<Requests[E][1]>) => void) => void;
+  [E in keyof Requests]: (
+    request: Requests[E][0] & { token?: string },
+    acknowledge: (reply: Reply<Requests[E][1]>) => void,
+  ) => void;
 };
 
 /** `error-EVENT` answers a refused request that had no callback. */
@@ -331,4 +340,6 @@ export interface Host {
   /** Adds a style sheet, as the page allows no inline styles. */
   css(text: string): void;
   name(seat: number): string;
+  /** Replaces "Your turn" and the like, above the board and in the tab's title. "" restores them. */
+  headline(text: string): void;
 }

@@ -5,7 +5,13 @@ import { chromium } from "playwright-core";
 import { patience } from "./client.js";
 import { need } from "./server.js";
 
-const flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "--no-first-run"];
+const flags = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+];
 
 /**
  * Launches Chromium until t ends. Without Chromium it acts as `need`, and the
@@ -46,12 +52,16 @@ export async function accessibilityFaults(page) {
     await page.evaluate(fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
   }
   const faults = [];
-  for (const [colorScheme, only] of [["dark", { runOnly: ["color-contrast", "link-in-text-block"] }], ["light", {}]]) {
+  for (const [colorScheme, only] of [
+    ["dark", { runOnly: ["color-contrast", "link-in-text-block"] }],
+    ["light", {}],
+  ]) {
     await page.emulateMedia({ colorScheme });
     // With preload on, axe fetches the style sheets, which a strict policy may refuse.
     const options = { ...only, preload: false, resultTypes: ["violations"] };
     const violations = await page.evaluate(async (options) => (await window.axe.run(options)).violations, options);
-    for (const { id, nodes } of violations) faults.push(...nodes.map((node) => `${colorScheme}: ${id}: ${node.html}: ${node.failureSummary}`));
+    for (const { id, nodes } of violations)
+      faults.push(...nodes.map((node) => `${colorScheme}: ${id}: ${node.html}: ${node.failureSummary}`));
   }
   return faults;
 }

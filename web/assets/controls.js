@@ -12,7 +12,9 @@ export function nameField() {
 }
 
 export function levelPicker() {
-  const options = ["easy", "medium", "hard"].map((level) => h("option", { value: level, selected: level === "medium" }, capitalize(level)));
+  const options = ["easy", "medium", "hard"].map((level) =>
+    h("option", { value: level, selected: level === "medium" }, capitalize(level)),
+  );
   const select = h("select", {}, options);
   return { element: field("Bot level", select), read: () => /** @type {Level} */ (select.value) };
 }

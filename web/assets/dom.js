@@ -41,7 +41,8 @@ function nodes(children) {
  */
 export function redraw(parent, ...children) {
   const next = nodes(children);
-  if (next.length === parent.childNodes.length && next.every((node, i) => node.isEqualNode(parent.childNodes[i]))) return;
+  if (next.length === parent.childNodes.length && next.every((node, i) => node.isEqualNode(parent.childNodes[i])))
+    return;
   const key = parent.querySelector(":focus")?.getAttribute("data-key");
   parent.replaceChildren(...next);
   if (key) /** @type {HTMLElement | null} */ (parent.querySelector(`[data-key="${CSS.escape(key)}"]`))?.focus();
@@ -88,7 +89,8 @@ export function field(label, control, hint) {
  */
 export function offerFocus(element) {
   const current = document.activeElement;
-  const inUse = current instanceof HTMLElement && current.matches("a, button, input, select, summary") && current.offsetParent;
+  const inUse =
+    current instanceof HTMLElement && current.matches("a, button, input, select, summary") && current.offsetParent;
   if (!inUse) element?.focus({ preventScroll: true });
 }
 

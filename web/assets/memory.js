@@ -83,7 +83,10 @@ export function saveSeat(seat) {
 
 /** @param {string} token */
 export function forgetSeat(token) {
-  browser.set("seats", savedSeats().filter((seat) => seat.token !== token));
+  browser.set(
+    "seats",
+    savedSeats().filter((seat) => seat.token !== token),
+  );
 }
 
 /**
@@ -94,6 +97,7 @@ export function forgetSeat(token) {
  */
 export function findSeat(roomId) {
   const seats = savedSeats().filter((seat) => seat.roomId === roomId || seat.roomId === roomId.toUpperCase());
-  const seat = seats.find(({ roomId, token }) => token === tab.get(`room/${roomId}`)) ?? seats.find(({ open }) => !open);
+  const seat =
+    seats.find(({ roomId, token }) => token === tab.get(`room/${roomId}`)) ?? seats.find(({ open }) => !open);
   return seat ? { seat } : { elsewhere: seats[0] };
 }

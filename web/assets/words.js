@@ -31,13 +31,17 @@ export const capitalize = (text) => text.charAt(0).toUpperCase() + text.slice(1)
  *
  * @param {string} key
  */
-export const humanize = (key) => capitalize(key.replace(/([a-z])([A-Z])/g, (_, a, b) => `${a} ${b.toLowerCase()}`).replace(/_/g, " "));
+export const humanize = (key) =>
+  capitalize(key.replace(/([a-z])([A-Z])/g, (_, a, b) => `${a} ${b.toLowerCase()}`).replace(/_/g, " "));
 
 /**
  * @param {number} n
  * @param {string} noun
  */
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {string} text */
+export const shorten = (text) => text.replace(/^(.{60}).+$/su, "$1…");
 
 /** @param {string[]} names */
 export const listOf = (names) => new Intl.ListFormat("en").format(names);
@@ -51,6 +55,8 @@ export const listOf = (names) => new Intl.ListFormat("en").format(names);
 export function describeMove(move) {
   if (move === null || typeof move !== "object") return String(move);
   if (Array.isArray(move)) return move.map(describeMove).join(", ");
-  const parts = Object.entries(move).map(([key, value]) => (value === true ? humanize(key) : `${humanize(key)} ${describeMove(value)}`));
+  const parts = Object.entries(move).map(([key, value]) =>
+    value === true ? humanize(key) : `${humanize(key)} ${describeMove(value)}`,
+  );
   return parts.join(", ") || "Move";
 }

@@ -20,7 +20,9 @@ const touching = (a, b) => middle(a).every((n, axis) => Math.abs(n - middle(b)[a
  */
 export function diceTray(listener) {
   const dice = CELLS.map((cell) => h("div", { class: "die", role: "cell", "--i": cell }));
-  const rows = Array.from({ length: SIDE }, (_, row) => h("div", { role: "row" }, dice.slice(row * SIDE, (row + 1) * SIDE)));
+  const rows = Array.from({ length: SIDE }, (_, row) =>
+    h("div", { role: "row" }, dice.slice(row * SIDE, (row + 1) * SIDE)),
+  );
   const grid = h("div", { class: "words-dice", role: "table", "aria-label": "Letters" }, rows);
   const overlay = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   const thread = overlay.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "polyline"));

@@ -24,7 +24,8 @@ export default function mount(root, host) {
   let sending = false;
 
   /** @type {(n: number, seat: number) => HTMLElement[]} */
-  const marbles = (n, seat) => Array.from({ length: n }, () => h("i", { class: "marble", "--seat": `var(--glass-${seat})` }));
+  const marbles = (n, seat) =>
+    Array.from({ length: n }, () => h("i", { class: "marble", "--seat": `var(--glass-${seat})` }));
 
   /** @param {unknown} move */
   async function send(move) {
@@ -68,14 +69,27 @@ export default function mount(root, host) {
     redraw(
       heaps,
       stakes.map((stake, seat) =>
-        h("div", { class: "marbles-heap" }, h("p", {}, h("b", {}, stake), " ", h("bdi", {}, host.name(seat))), h("div", { class: stake > 24 && "many" }, marbles(stake, seat))),
+        h(
+          "div",
+          { class: "marbles-heap" },
+          h("p", {}, h("b", {}, stake), " ", h("bdi", {}, host.name(seat))),
+          h("div", { class: stake > 24 && "many" }, marbles(stake, seat)),
+        ),
       ),
     );
-    if (lastRound && (phase === "hide" || room.outcome)) showHand("open", marbles(lastRound.hidden, lastRound.hider), result(lastRound));
+    if (lastRound && (phase === "hide" || room.outcome))
+      showHand("open", marbles(lastRound.hidden, lastRound.hider), result(lastRound));
     else if (room.outcome) showHand("open", [], "No round was finished.");
-    else if (phase === "hide") showHand("open", [], `${room.seat === hider ? "You hide" : `${host.name(hider)} hides`} first.`);
-    else if (hidden !== null) showHand("open", marbles(hidden, hider), `You hid ${hidden}. ${host.name(1 - hider)} is ${phase === "bet" ? "betting" : "guessing"}.`);
-    else showHand("closed", "?", `${host.name(hider)} has hidden some marbles.${bet === null ? "" : ` You bet ${bet}.`}`);
+    else if (phase === "hide")
+      showHand("open", [], `${room.seat === hider ? "You hide" : `${host.name(hider)} hides`} first.`);
+    else if (hidden !== null)
+      showHand(
+        "open",
+        marbles(hidden, hider),
+        `You hid ${hidden}. ${host.name(1 - hider)} is ${phase === "bet" ? "betting" : "guessing"}.`,
+      );
+    else
+      showHand("closed", "?", `${host.name(hider)} has hidden some marbles.${bet === null ? "" : ` You bet ${bet}.`}`);
 
     const question = room.seat !== null && room.active.includes(room.seat) ? `${phase} ${stakes[room.seat]}` : "";
     if (question === asked) return;
@@ -102,14 +116,26 @@ export default function mount(root, host) {
       {},
       () => send({ [action]: slider.valueAsNumber }),
       h("label", { for: slider.id }, `How many will you ${action}?`),
-      h("div", { class: "marbles-amount" }, button("−", nudge(-1), { "aria-label": "Fewer" }), slider, button("+", nudge(1), { "aria-label": "More" })),
+      h(
+        "div",
+        { class: "marbles-amount" },
+        button("−", nudge(-1), { "aria-label": "Fewer" }),
+        slider,
+        button("+", nudge(1), { "aria-label": "More" }),
+      ),
       confirm,
     );
   }
 
   function callPicker() {
-    const call = (/** @type {string} */ label) => button(label, () => send({ guess: label.toLowerCase() }), { class: "primary" });
-    return h("div", { role: "group", "aria-labelledby": "marbles-call" }, h("p", { id: "marbles-call" }, "Is the hidden number odd or even?"), h("div", { class: "marbles-call" }, call("Odd"), call("Even")));
+    const call = (/** @type {string} */ label) =>
+      button(label, () => send({ guess: label.toLowerCase() }), { class: "primary" });
+    return h(
+      "div",
+      { role: "group", "aria-labelledby": "marbles-call" },
+      h("p", { id: "marbles-call" }, "Is the hidden number odd or even?"),
+      h("div", { class: "marbles-call" }, call("Odd"), call("Even")),
+    );
   }
 
   return {
@@ -118,7 +144,8 @@ export default function mount(root, host) {
       const settled = room?.active.length > 0 && room.view.stakes[0] !== next.view.stakes[0];
       room = next;
       if (timer) return;
-      if (settled && next.view.lastRound && !matchMedia("(prefers-reduced-motion: reduce)").matches) reveal(next.view.lastRound);
+      if (settled && next.view.lastRound && !matchMedia("(prefers-reduced-motion: reduce)").matches)
+        reveal(next.view.lastRound);
       else draw();
     },
     destroy: () => clearTimeout(timer),

@@ -7,9 +7,21 @@ import { describeMove, humanize } from "../words.js";
 
 /** @type {Mount<unknown>} */
 export default function mount(root, host) {
-  const view = h("div", { class: "plain-view", role: "group", "aria-label": "The game", "aria-live": "polite", tabindex: 0 });
+  const view = h("div", {
+    class: "plain-view",
+    role: "group",
+    "aria-label": "The game",
+    "aria-live": "polite",
+    tabindex: 0,
+  });
   const moves = h("div", { class: "actions" });
-  const typed = h("input", { "aria-label": "Your move, as JSON", placeholder: 'Your move as JSON, such as {"add": 1}', required: true, autocapitalize: "none", spellcheck: "false" });
+  const typed = h("input", {
+    "aria-label": "Your move, as JSON",
+    placeholder: 'Your move as JSON, such as {"add": 1}',
+    required: true,
+    autocapitalize: "none",
+    spellcheck: "false",
+  });
   const freeform = form({ class: "joined plain-move" }, sendTyped, typed, h("button", { class: "primary" }, "Play"));
   root.append(view, moves, freeform);
 
@@ -26,7 +38,12 @@ export default function mount(root, host) {
       const active = room.seat !== null && room.active.includes(room.seat);
       const offered = (active && room.moves) || [];
       redraw(view, layOut(room.view));
-      redraw(moves, offered.map((move) => button(describeMove(move), () => host.move(move), { class: "primary", "data-key": JSON.stringify(move) })));
+      redraw(
+        moves,
+        offered.map((move) =>
+          button(describeMove(move), () => host.move(move), { class: "primary", "data-key": JSON.stringify(move) }),
+        ),
+      );
       freeform.hidden = !active || offered.length > 0;
       offerFocus(moves.querySelector("button"));
     },
@@ -43,10 +60,28 @@ function layOut(value) {
   if (typeof value !== "object") return String(value);
   if (Object.keys(value).length === 0) return "none";
   if (!Array.isArray(value)) {
-    return h("dl", {}, Object.entries(value).flatMap(([key, item]) => [h("dt", {}, humanize(key)), h("dd", {}, layOut(item))]));
+    return h(
+      "dl",
+      {},
+      Object.entries(value).flatMap(([key, item]) => [h("dt", {}, humanize(key)), h("dd", {}, layOut(item))]),
+    );
   }
   if (value.every((row) => Array.isArray(row) && row.length > 0 && row.every(simple))) {
-    return h("table", {}, value.map((/** @type {unknown[]} */ row) => h("tr", {}, row.map((cell) => h("td", {}, layOut(cell))))));
+    return h(
+      "table",
+      {},
+      value.map((/** @type {unknown[]} */ row) =>
+        h(
+          "tr",
+          {},
+          row.map((cell) => h("td", {}, layOut(cell))),
+        ),
+      ),
+    );
   }
-  return h("ol", {}, value.map((item) => h("li", {}, layOut(item))));
+  return h(
+    "ol",
+    {},
+    value.map((item) => h("li", {}, layOut(item))),
+  );
 }

@@ -3,18 +3,31 @@
 /** @import { Match, Mount, TicTacToeView } from "../../../types/parlor" */
 import { button, h, redraw, seatColor } from "../dom.js";
 
-/** Above this size a phone cannot fit cells big enough for a finger, so the board scrolls. */
-const FITS = 9;
-
 /** @type {Record<string, [rows: number, columns: number]>} */
-const keys = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Home: [0, -99], End: [0, 99], PageUp: [-99, 0], PageDown: [99, 0] };
+const keys = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  Home: [0, -99],
+  End: [0, 99],
+  PageUp: [-99, 0],
+  PageDown: [99, 0],
+};
 
 /** @type {Mount<TicTacToeView>} */
 export default function mount(root, host) {
   const grid = h("div", { class: "ttt-grid", role: "grid", "aria-label": "Board", onkeydown: steer });
   const frame = h("div", { class: "ttt-frame felt" }, grid);
   const legend = h("p", { class: "ttt-legend" });
-  const zoom = button("Whole board", () => zoom.setAttribute("aria-pressed", String(frame.classList.toggle("whole"))), { class: "ttt-zoom", "aria-pressed": "false" });
+  const zoom = button("Whole board", () => zoom.setAttribute("aria-pressed", String(frame.classList.toggle("whole"))), {
+    class: "ttt-zoom",
+    "aria-pressed": "false",
+  });
+  // Cells stay big enough for a finger, so a large board scrolls on a phone.
+  const fitting = new ResizeObserver(
+    () => (zoom.hidden = frame.scrollWidth <= frame.clientWidth && !frame.classList.contains("whole")),
+  );
   /** @type {HTMLButtonElement[]} */
   let cells = [];
   /** @type {Match<TicTacToeView>} */
@@ -27,14 +40,24 @@ export default function mount(root, host) {
   /** @param {number} size */
   function build(size) {
     cells = Array.from({ length: size * size }, (_, cell) =>
-      h("button", { type: "button", tabindex: cell === 0 ? 0 : -1, onclick: () => play(cell), onfocus: () => rove(cell) }, h("i")),
+      h(
+        "button",
+        { type: "button", tabindex: cell === 0 ? 0 : -1, onclick: () => play(cell), onfocus: () => rove(cell) },
+        h("i"),
+      ),
     );
     for (let row = 0; row < size; row++) {
-      grid.append(h("div", { role: "row" }, cells.slice(row * size, (row + 1) * size).map((cell) => h("div", { role: "gridcell" }, cell))));
+      grid.append(
+        h(
+          "div",
+          { role: "row" },
+          cells.slice(row * size, (row + 1) * size).map((cell) => h("div", { role: "gridcell" }, cell)),
+        ),
+      );
     }
     frame.style.setProperty("--size", String(size));
-    root.append(frame, legend);
-    if (size > FITS) root.append(zoom);
+    root.append(frame, legend, zoom);
+    fitting.observe(frame);
     frame.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, (frame.scrollHeight - frame.clientHeight) / 2);
   }
 
@@ -76,7 +99,13 @@ export default function mount(root, host) {
   function bringIntoView(cell) {
     const inner = cell.getBoundingClientRect();
     const outer = frame.getBoundingClientRect();
-    if (inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+    if (
+      inner.left >= outer.left &&
+      inner.right <= outer.right &&
+      inner.top >= outer.top &&
+      inner.bottom <= outer.bottom
+    )
+      return;
     frame.scrollBy(inner.left - outer.left - outer.width / 2, inner.top - outer.top - outer.height / 2);
   }
 
@@ -93,12 +122,22 @@ export default function mount(root, host) {
         if (mark) element.style.setProperty("--seat", `var(--ink-${marks.indexOf(mark)})`);
         element.classList.toggle("last", cell === last);
         element.classList.toggle("won", won);
-        element.setAttribute("aria-label", `${mark ?? "Empty"}, ${place(cell)}${won ? ", winning line" : cell === last ? ", last move" : ""}`);
+        element.setAttribute(
+          "aria-label",
+          `${mark ?? "Empty"}, ${place(cell)}${won ? ", winning line" : cell === last ? ", last move" : ""}`,
+        );
       });
       grid.classList.toggle("playable", room.seat !== null && room.active.includes(room.seat));
       redraw(
         legend,
-        marks.map((mark, seat) => h("span", { "--seat": seatColor(seat) }, h("i", { class: `mark ${mark}`, role: "img", "aria-label": mark }), h("bdi", {}, host.name(seat)))),
+        marks.map((mark, seat) =>
+          h(
+            "span",
+            { "--seat": seatColor(seat) },
+            h("i", { class: `mark ${mark}`, role: "img", "aria-label": mark }),
+            h("bdi", {}, host.name(seat)),
+          ),
+        ),
         h("span", {}, `${winLength} in a row wins`),
       );
       const mark = last === null ? null : board[last];
@@ -106,5 +145,6 @@ export default function mount(root, host) {
       host.announce(`${host.name(marks.indexOf(mark))} played ${mark} at ${place(last)}.`);
       bringIntoView(cells[last]);
     },
+    destroy: () => fitting.disconnect(),
   };
 }

@@ -10,26 +10,46 @@ const STRIKE_MS = 450;
 const RECKONING_MS = 5000;
 
 const captions = {
-  preround: "Get ready: the dice are rolling.",
+  preround: "The dice are rolling.",
   inround: "Drag across touching dice, or type. Four letters or more.",
   postround: "Shared and unknown words are crossed out.",
   gameover: "That was the last round.",
 };
+const headlines = { preround: "Get ready", inround: "Find words!", postround: "Round over", gameover: "" };
 const readiness = { preround: "I'm ready", inround: "I'm done", postround: "Next round", gameover: "" };
 const faults = { duplicate: "shared", invalid: "not a word" };
 
 /** @type {Mount<WordGridView, WordGridOptions>} */
 export default function mount(root, host) {
   const caption = h("p", { class: "words-caption" });
-  const input = h("input", { "aria-label": "Word", placeholder: "Type a word", maxlength: 26, autocomplete: "off", autocapitalize: "none", autocorrect: "off", spellcheck: "false", enterkeyhint: "send" });
+  const input = h("input", {
+    "aria-label": "Word",
+    placeholder: "Type a word",
+    maxlength: 26,
+    autocomplete: "off",
+    autocapitalize: "none",
+    autocorrect: "off",
+    spellcheck: "false",
+    enterkeyhint: "send",
+  });
   const tray = diceTray({ spelled: (word) => (input.value = word), released: submit });
   input.addEventListener("input", () => tray.trace(input.value));
   const entry = form({ class: "joined words-entry" }, submit, input, h("button", { class: "primary" }, "Add"));
   const mine = h("ul", { class: "words-list", "aria-label": "Your words" });
   const scores = h("ul", { class: "words-scores", "aria-label": "Scores" });
-  const reckoning = h("div", { class: "words-reckoning" });
+  const reckoning = h("div", { class: "words-sheets" });
+  const overlooked = h("div", { class: "words-missed" });
   const done = button("", () => host.move({ done: true }));
-  root.append(caption, reckoning, h("div", { class: "words-play" }, tray.element, h("div", { class: "words-side" }, entry, mine, scores, done)));
+  root.append(
+    caption,
+    reckoning,
+    h(
+      "div",
+      { class: "words-play" },
+      tray.element,
+      h("div", { class: "words-side" }, entry, mine, scores, done, overlooked),
+    ),
+  );
 
   /** @type {Match<WordGridView, WordGridOptions>} */
   let room;
@@ -43,7 +63,8 @@ export default function mount(root, host) {
   }
 
   /** The seats that have played in this match. */
-  const seats = () => room.view.scores.map((_, seat) => seat).filter((seat) => !room.view.left[seat] || room.view.scores[seat] > 0);
+  const seats = () =>
+    room.view.scores.map((_, seat) => seat).filter((seat) => !room.view.left[seat] || room.view.scores[seat] > 0);
 
   /** @param {boolean} live whether the round has just ended before our eyes */
   function reckon(live) {
@@ -51,10 +72,18 @@ export default function mount(root, host) {
     clearTimeout(timer);
     root.classList.remove("suspense");
     reckoning.replaceChildren();
+    overlooked.replaceChildren();
     if (!results) return;
 
     // A shared word is crossed out of every list at the same moment.
-    const struck = [...new Set(results.flat().filter(({ status }) => status !== "scored").map(({ word }) => word))];
+    const struck = [
+      ...new Set(
+        results
+          .flat()
+          .filter(({ status }) => status !== "scored")
+          .map(({ word }) => word),
+      ),
+    ];
     const animate = live && !matchMedia("(prefers-reduced-motion: reduce)").matches;
     const beat = Math.min(STRIKE_MS, RECKONING_MS / (struck.length + 1));
     const end = beat * (struck.length + 1);
@@ -71,17 +100,37 @@ export default function mount(root, host) {
               results[seat].map(({ word, points, status }) =>
                 status === "scored"
                   ? h("li", {}, h("span", {}, word), " ", h("b", { class: "words-late" }, points))
-                  : h("li", { "--at": `${beat * (struck.indexOf(word) + 1)}ms` }, h("s", {}, word), " ", h("small", { class: "words-late" }, faults[status])),
+                  : h(
+                      "li",
+                      { "--at": `${beat * (struck.indexOf(word) + 1)}ms` },
+                      h("s", {}, word),
+                      " ",
+                      h("small", { class: "words-late" }, faults[status]),
+                    ),
               ),
             )
           : h("p", { class: "quiet" }, "No words"),
       ),
     );
-    const best = (missed ?? []).map((word) => h("li", {}, button(word, () => tray.trace(word), { class: "chip" })));
-    reckoning.style.setProperty("--at", `${end}ms`);
-    reckoning.classList.toggle("animate", animate);
-    redraw(reckoning, h("div", { class: "words-sheets" }, sheets), best.length > 0 && h("div", { class: "words-late" }, h("h3", {}, "Best words missed"), h("ul", { class: "words-list" }, best)));
-    host.announce(seats().map((seat) => `${host.name(seat)} scored ${gained(seat)} and has ${scores[seat]}.`).join(" "));
+    const best = (missed ?? []).map((word) =>
+      h(
+        "li",
+        {},
+        button(word, () => tray.trace(word), { class: "chip" }),
+      ),
+    );
+    root.style.setProperty("--at", `${end}ms`);
+    root.classList.toggle("animate", animate);
+    reckoning.append(...sheets);
+    if (best.length > 0)
+      overlooked.append(
+        h("div", { class: "words-late" }, h("h3", {}, "Best words missed"), h("ul", { class: "words-list" }, best)),
+      );
+    host.announce(
+      seats()
+        .map((seat) => `${host.name(seat)} scored ${gained(seat)} and has ${scores[seat]}.`)
+        .join(" "),
+    );
     if (!animate) return;
     root.classList.add("suspense");
     timer = setTimeout(() => root.classList.remove("suspense"), end);
@@ -90,7 +139,10 @@ export default function mount(root, host) {
   /** @param {number} seat */
   function scoreRow(seat) {
     const { phase, scores, counts, done, left } = room.view;
-    const notes = [phase === "inround" && count(counts[seat], "word"), left[seat] ? "left" : done[seat] && !room.outcome && "ready"];
+    const notes = [
+      phase === "inround" && count(counts[seat], "word"),
+      left[seat] ? "left" : done[seat] && !room.outcome && "ready",
+    ];
     return h(
       "li",
       { "--seat": seatColor(seat), "--share": Math.min(1, scores[seat] / room.options.target) },
@@ -114,13 +166,22 @@ export default function mount(root, host) {
       tray.show(board, hunting);
       entry.hidden = !hunting;
       mine.hidden = phase !== "inround" || words.length === 0;
-      redraw(mine, words.toReversed().map((word) => h("li", { class: "chip" }, word)));
+      redraw(
+        mine,
+        words.toReversed().map((word) => h("li", { class: "chip" }, word)),
+      );
       redraw(scores, seats().map(scoreRow));
       done.hidden = !playing;
       done.disabled = ready;
       done.classList.toggle("primary", !hunting);
       redraw(done, ready ? "Waiting for the others…" : readiness[phase]);
-      redraw(caption, h("b", {}, `Round ${round}`), " ", (hunting || phase !== "inround") && captions[phase]);
+      redraw(
+        caption,
+        h("b", {}, `Round ${round}`),
+        " ",
+        (hunting || room.view.results || (playing && !board)) && captions[phase],
+      );
+      host.headline(playing || phase !== "inround" ? headlines[phase] : "Round in play");
 
       if (before?.view.phase === phase && before.view.round === round) return;
       input.value = "";

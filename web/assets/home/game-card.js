@@ -13,6 +13,8 @@ import { optionFields } from "./options.js";
 /** "Play a bot" fills the table to this many seats, where the game allows. */
 const BOT_TABLE = 4;
 
+const COVER_DICE = 7;
+
 /** One device can be shared only where there are no secrets. */
 const passAndPlay = new Set(["tictactoe"]);
 
@@ -47,7 +49,11 @@ export function gameCard(game, connection, strangers) {
     const choice = /** @type {GameChoice} */ ({ game: game.name, options: options.read() });
     const access = opponent === "friend" && { public: listed.checked, password: password.value || undefined };
     const name = savedName();
-    const reply = await connection.ask(opponent === "stranger" ? "quick-match" : "create-room", { ...choice, ...access, name: name || undefined });
+    const reply = await connection.ask(opponent === "stranger" ? "quick-match" : "create-room", {
+      ...choice,
+      ...access,
+      name: name || undefined,
+    });
     if (!accepted(reply)) {
       starting.delete(connection);
       return;
@@ -63,7 +69,13 @@ export function gameCard(game, connection, strangers) {
     "section",
     { class: "card game", "aria-label": game.title },
     cover(game),
-    h("div", { class: "blurb" }, h("h2", {}, game.title), h("small", {}, min === max ? count(max, "player") : `${min}–${max} players`), h("p", {}, game.description)),
+    h(
+      "div",
+      { class: "blurb" },
+      h("h2", {}, game.title),
+      h("small", {}, min === max ? count(max, "player") : `${min}–${max} players`),
+      h("p", {}, game.description),
+    ),
     h(
       "div",
       { class: "ways" },
@@ -95,11 +107,18 @@ async function seatBots(connection, { roomId, minPlayers, maxPlayers }, level) {
  * @param {GameInfo} game
  */
 function cover({ name, title }) {
+  const words = title
+    .trim()
+    .split(/\s+/)
+    .map((word) => [...word]);
+  const [first] = words;
   const pieces =
     name === "tictactoe"
       ? ["X", "O", "X"].map((mark) => h("i", { class: "die" }, h("i", { class: `mark ${mark}` })))
       : name === "marbles"
         ? [0, 1, 2, 3].map((seat) => h("i", { class: "marble", "--seat": `var(--glass-${seat})` }))
-        : [...title.split(/\s/)[0]].slice(0, 4).map((letter) => h("i", { class: "die" }, letter));
+        : (first.length <= COVER_DICE ? first : words.slice(0, COVER_DICE).map(([initial]) => initial)).map((letter) =>
+            h("i", { class: "die" }, letter),
+          );
   return h("div", { class: "cover felt", "aria-hidden": "true" }, pieces);
 }

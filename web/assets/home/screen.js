@@ -32,6 +32,7 @@ export function showHome(main, signal) {
     h(
       "div",
       { class: "home" },
+      lobby.teaser,
       h(
         "div",
         { class: "welcome" },
@@ -62,7 +63,13 @@ export function showHome(main, signal) {
 }
 
 function joinForm() {
-  const code = h("input", { required: true, autocomplete: "off", autocapitalize: "none", spellcheck: "false", enterkeyhint: "go" });
+  const code = h("input", {
+    required: true,
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: "false",
+    enterkeyhint: "go",
+  });
   const join = () => {
     const typed = code.value.trim();
     location.hash = roomLink(parseRoomLink(typed)?.roomId ?? typed);
@@ -77,7 +84,13 @@ function joinForm() {
 function drawRecent(nav, titleOf) {
   const links = savedSeats()
     .slice(0, RECENT_ROOMS)
-    .map((seat) => h("a", { class: "chip", href: roomLink(seat.roomId), onclick: () => saveSeat(seat) }, `${titleOf(seat.game)} · ${seat.roomId}`));
+    .map((seat) =>
+      h(
+        "a",
+        { class: "chip", href: roomLink(seat.roomId), onclick: () => saveSeat(seat) },
+        `${titleOf(seat.game)} · ${seat.roomId}`,
+      ),
+    );
   nav.hidden = links.length === 0;
   redraw(nav, h("span", {}, "Back to"), links);
 }

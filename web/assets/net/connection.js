@@ -39,7 +39,8 @@ export class Connection {
   constructor(token) {
     this.token = token;
     const { signal } = this.#life;
-    for (const event of ["online", "offline", "visibilitychange"]) addEventListener(event, () => this.#wake(), { signal });
+    for (const event of ["online", "offline", "visibilitychange"])
+      addEventListener(event, () => this.#wake(), { signal });
     // Says goodbye, which long-polling would not. A page that is restored reconnects.
     addEventListener("pagehide", () => this.#lost(), { signal });
     this.#dial(websocket);

@@ -54,7 +54,8 @@ export function polling(receive, lost) {
   // The protocol allows one POST at a time.
   async function post() {
     posting = true;
-    while (outbox.length > 0) await exchange({ method: "POST", body: outbox.splice(0).join(SEPARATOR), keepalive: closed });
+    while (outbox.length > 0)
+      await exchange({ method: "POST", body: outbox.splice(0).join(SEPARATOR), keepalive: closed });
     posting = false;
   }
 

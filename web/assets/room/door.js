@@ -31,13 +31,21 @@ export function showInvitation(main, roomId, elsewhere, enter) {
     main,
     "You're invited",
     () => enter({}),
-    h("p", {}, "Room ", h("b", {}, roomId), elsewhere ? " is open in another tab. Carry on here, or take a seat as a second player." : " is expecting you."),
+    h(
+      "p",
+      {},
+      "Room ",
+      h("b", {}, roomId),
+      elsewhere ? " is open in another tab. Carry on here, or take a seat as a second player." : " is expecting you.",
+    ),
     nameField(),
     h(
       "div",
       { class: "actions" },
       h("button", { class: "primary" }, "Take a seat"),
-      elsewhere ? button(`Carry on as ${elsewhere.name}`, () => enter({ seat: elsewhere })) : button("Just watch", () => enter({ watch: true })),
+      elsewhere
+        ? button(`Carry on as ${elsewhere.name}`, () => enter({ seat: elsewhere }))
+        : button("Just watch", () => enter({ watch: true })),
     ),
   );
 }
@@ -53,7 +61,9 @@ export function showPasswordPrompt(main, way, enter) {
     main,
     "This room has a password",
     () => enter({ ...way, password: input.value }),
-    way.password ? h("p", { class: "wrong", role: "alert" }, "That is not the password.") : h("p", {}, "Ask whoever invited you."),
+    way.password
+      ? h("p", { class: "wrong", role: "alert" }, "That is not the password.")
+      : h("p", {}, "Ask whoever invited you."),
     field("Password", input),
     h("div", { class: "actions" }, h("button", { class: "primary" }, "Enter"), homeLink()),
   );

@@ -14,7 +14,7 @@ export class Membership {
   room;
   /** The server's clock less ours. */
   skew = 0;
-  /** The newest version heard on this link. A room made anew while we were away counts from 1 again. */
+  /** The newest version heard since last asking to join. */
   #version = -1;
 
   /**
@@ -33,17 +33,21 @@ export class Membership {
       this.skew = room.now - Date.now();
       listener.changed();
     };
-    // A connection is only ever in one room, so pushes need no sorting by id.
-    connection.on("room-state", signal, (room) => room.version >= this.#version && take(room));
-    connection.on("room-closed", signal, ({ reason }) => listener.ended({ code: reason, message: "This room has closed." }));
-    connection.on("offline", signal, () => (this.#version = -1));
     // The token alone would bring a seat back, but not a spectator's place, nor word that the room has gone.
-    connection.whenOnline(signal, async () => {
+    const join = async () => {
+      this.#version = -1;
       const reply = await persist(() => connection.ask("join-room", entry));
       if (signal.aborted) return;
       if (!reply.ok) listener.ended(reply.error);
       else if (reply.room.version > this.#version) take(reply.room);
-    });
+    };
+    // A connection is only ever in one room, so pushes need no sorting by id. An
+    // older state is either stale or a store restored from the past: asking tells which.
+    connection.on("room-state", signal, (room) => (room.version >= this.#version ? take(room) : join()));
+    connection.on("room-closed", signal, ({ reason }) =>
+      listener.ended({ code: reason, message: "This room has closed." }),
+    );
+    connection.whenOnline(signal, join);
   }
 
   /**

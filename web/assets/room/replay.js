@@ -11,7 +11,14 @@ import { describeMove } from "../words.js";
  */
 export function replayControls(steps, name, changed) {
   const last = steps.length - 1;
-  const slider = h("input", { type: "range", min: 0, max: last, value: 0, "aria-label": "Replay step", oninput: changed });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: last,
+    value: 0,
+    "aria-label": "Replay step",
+    oninput: changed,
+  });
   const caption = h("p", { class: "quiet" });
   /** @param {number} by */
   const step = (by) => () => {
@@ -38,7 +45,12 @@ export function replayControls(steps, name, changed) {
     frame(room) {
       const at = slider.valueAsNumber;
       const { seat, move, view } = steps[at];
-      const what = seat === null ? (at === 0 ? "The start" : "Time passed") : `${name(seat)}: ${move === null ? "left" : describeMove(move)}`;
+      const what =
+        seat === null
+          ? at === 0
+            ? "The start"
+            : "Time passed"
+          : `${name(seat)}: ${move === null ? "left" : describeMove(move)}`;
       caption.textContent = `Step ${at} of ${last} · ${what}`;
       slider.setAttribute("aria-valuetext", caption.textContent);
       const unfinished = at < last && { status: /** @type {const} */ ("playing"), outcome: null };

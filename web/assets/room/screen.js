@@ -15,7 +15,16 @@ import { createTable } from "./table.js";
 /** @typedef {{seat?: Seat, watch?: boolean, password?: string}} Way how to enter a room */
 
 /** Refusals after which a saved seat is known to be gone. Any other may pass. */
-const seatGone = new Set(["room_not_found", "room_full", "wrong_password", "left", "kicked", "empty", "expired", "closed"]);
+const seatGone = new Set([
+  "room_not_found",
+  "room_full",
+  "wrong_password",
+  "left",
+  "kicked",
+  "empty",
+  "expired",
+  "closed",
+]);
 
 /**
  * @param {HTMLElement} main
@@ -33,11 +42,12 @@ export function showRoom(main, { roomId, watch }, signal) {
     main.replaceChildren(h("h1", { class: "loading" }, "Opening the room…"));
     const connection = connectAs(way.seat?.token ?? randomId(), visit.signal);
     let { seat } = way;
-    let leaving = false;
+    // Ended first on leaving, lest a reconnection take the seat again.
+    const stay = new AbortController();
+    visit.signal.addEventListener("abort", () => stay.abort());
 
     /** @param {Refusal} why */
     function ended(why) {
-      if (leaving) return;
       visit.abort();
       disconnect();
       if (seatGone.has(why.code)) {
@@ -50,7 +60,7 @@ export function showRoom(main, { roomId, watch }, signal) {
 
     function changed() {
       const [{ room }] = members;
-      if (!room || leaving) return;
+      if (!room) return;
       if (!table.element.isConnected) {
         main.replaceChildren(table.element);
         // The server's spelling of the code, and watching or not, for a refresh to find.
@@ -65,17 +75,17 @@ export function showRoom(main, { roomId, watch }, signal) {
     }
 
     const entry = { roomId, name: savedName() || undefined, password: way.password, spectate: way.watch };
-    const members = [new Membership(connection, entry, visit.signal, { changed, ended })];
+    const members = [new Membership(connection, entry, stay.signal, { changed, ended })];
     if (seat?.partner) {
       const partner = new Connection(seat.partner);
       visit.signal.addEventListener("abort", () => partner.close());
-      members.push(new Membership(partner, { roomId }, visit.signal, { changed, ended }));
+      members.push(new Membership(partner, { roomId }, stay.signal, { changed, ended }));
     }
     const table = createTable(members, visit.signal, {
       sit: () => enter({ password: way.password }),
       async leave() {
         const { roomId } = /** @type {Room} */ (members[0].room);
-        leaving = true;
+        stay.abort();
         await Promise.all(members.map((member) => member.connection.ask("leave-room", { roomId })));
         visit.abort();
         forgetSeat(connection.token);

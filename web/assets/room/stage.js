@@ -7,7 +7,7 @@ import { announce, toast } from "../notices.js";
 const builtIn = new Set(["tictactoe", "marbles", "wordgrid"]);
 
 /**
- * @param {Pick<Host, "move" | "name">} table
+ * @param {Pick<Host, "move" | "name" | "headline">} table
  * @param {AbortSignal} signal
  */
 export function createStage(table, signal) {
@@ -37,6 +37,7 @@ export function createStage(table, signal) {
     board = undefined;
     element.replaceChildren();
     document.adoptedStyleSheets = [];
+    table.headline("");
     try {
       old?.destroy?.();
     } catch (error) {
@@ -80,7 +81,9 @@ export function createStage(table, signal) {
       }
       latest = match;
       if (showing !== before) {
-        const loading = info?.ui ? import(new URL(info.ui, location.href).href) : loadBuiltIn(builtIn.has(match.game) ? match.game : "plain");
+        const loading = info?.ui
+          ? import(new URL(info.ui, location.href).href)
+          : loadBuiltIn(builtIn.has(match.game) ? match.game : "plain");
         mount(loading, fallBack);
         return;
       }
@@ -99,7 +102,12 @@ const styles = new Map();
 /** @param {string} name */
 async function loadBuiltIn(name) {
   if (!styles.has(name)) {
-    styles.set(name, new Promise((done) => document.head.append(h("link", { rel: "stylesheet", href: `boards/${name}.css`, onload: done, onerror: done }))));
+    styles.set(
+      name,
+      new Promise((done) =>
+        document.head.append(h("link", { rel: "stylesheet", href: `boards/${name}.css`, onload: done, onerror: done })),
+      ),
+    );
   }
   const [module] = await Promise.all([import(`../boards/${name}.js`), styles.get(name)]);
   return module;

@@ -9,13 +9,19 @@ const HURRY_SECONDS = 10;
 
 /** @typedef {{name(seat: number): string, you: number | null, skew: number, title: string}} Viewer */
 
-/** @param {AbortSignal} signal */
-export function statusLine(signal) {
+/**
+ * @param {HTMLElement} actions shown at the end of the line
+ * @param {AbortSignal} signal
+ */
+export function statusLine(actions, signal) {
   const headline = h("h2");
   const clock = h("span", { class: "clock", role: "timer", "aria-label": "Time left", hidden: true });
-  const element = h("div", { class: "status" }, headline, clock);
+  const element = h("div", { class: "status" }, headline, actions, clock);
   /** On our own clock. @type {number | null} */
   let deadline = null;
+  /** A board's own words for whose turn it is. */
+  let custom = "";
+  let refresh = () => {};
 
   function tick() {
     clock.hidden = deadline === null;
@@ -31,15 +37,22 @@ export function statusLine(signal) {
 
   return {
     element,
+    /** @param {string} text */
+    override(text) {
+      custom = text;
+      queueMicrotask(() => signal.aborted || refresh());
+    },
     /** @type {(room: Room, viewer: Viewer) => void} */
     update(room, viewer) {
-      const text = describe(room, viewer);
-      // Deferred, so that a board's account of the move is heard first.
-      if (text !== headline.textContent) queueMicrotask(() => announce(text));
-      redraw(headline, text);
+      refresh = () => {
+        const text = (room.status === "playing" && custom) || describe(room, viewer);
+        if (text !== headline.textContent) announce(text);
+        redraw(headline, text);
+        document.title = `${text} · ${viewer.title} · Parlor`;
+      };
+      refresh();
       const { you } = viewer;
       element.classList.toggle("yours", you !== null && (room.outcome?.winners ?? room.active).includes(you));
-      document.title = `${text} · ${viewer.title} · Parlor`;
       deadline = room.deadline === null ? null : room.deadline - viewer.skew;
       tick();
     },
@@ -51,7 +64,7 @@ function describe({ status, outcome, active }, viewer) {
   if (status === "waiting") return "Waiting for players";
   if (outcome) return verdict(outcome, viewer);
   const { name, you } = viewer;
-  if (you !== null && active.includes(you)) return active.length > 1 ? "Everyone plays" : "Your turn";
+  if (you !== null && active.includes(you)) return "Your turn";
   if (active.length === 1) return `${name(active[0])}'s turn`;
   return active.length === 0 ? "One moment…" : `Waiting for ${listOf(active.map(name))}`;
 }

@@ -4,8 +4,8 @@
 /** @import { Membership } from "./membership.js" */
 import { chatPanel } from "../chat.js";
 import { button, h, offerFocus, redraw } from "../dom.js";
-import { accepted, announce, confirmed } from "../notices.js";
-import { count, listOf } from "../words.js";
+import { accepted, announce, confirmed, toast } from "../notices.js";
+import { count, listOf, shorten } from "../words.js";
 import { playerList } from "./players.js";
 import { replayControls } from "./replay.js";
 import { createStage } from "./stage.js";
@@ -48,10 +48,10 @@ export function createTable(members, signal, door) {
   const facts = h("p", { class: "quiet" });
   const exit = h("div");
   const players = h("ul", { class: "players", "aria-label": "Players" });
-  const status = statusLine(signal);
+  const actions = h("div", { class: "next" });
+  const status = statusLine(actions, signal);
   const waiting = waitingPanel(connection);
-  const stage = createStage({ move, name }, signal);
-  const actions = h("div", { class: "actions next" });
+  const stage = createStage({ move, name, headline: status.override }, signal);
   const replaySlot = h("div");
   const chat = chatPanel("Chat", async (text) => accepted(await connection.ask("chat", { roomId: room.roomId, text })));
   const element = h(
@@ -59,11 +59,16 @@ export function createTable(members, signal, door) {
     { class: shared ? "room shared" : "room" },
     h("div", { class: "room-head" }, h("div", {}, heading, facts), exit),
     players,
-    h("div", { class: "card table" }, status.element, actions, replaySlot, waiting.element, stage.element),
+    h("div", { class: "card table" }, status.element, replaySlot, waiting.element, stage.element),
     !shared && chat.element,
   );
 
-  connection.on("chat-message", signal, (message) => message.roomId !== null && chat.add(message));
+  connection.on("chat-message", signal, (message) => {
+    if (message.roomId === null) return;
+    chat.add(message);
+    // On a phone the chat is below the board.
+    if (!message.history && chat.outOfSight()) toast(`${message.name}: ${shorten(message.text)}`);
+  });
   connection.whenOnline(signal, listGames);
 
   async function listGames() {
@@ -88,33 +93,67 @@ export function createTable(members, signal, door) {
     const info = games?.find((game) => game.name === room.game);
     if (games) redraw(heading, info?.title ?? room.game);
     else if (!before) redraw(heading, "Room");
-    redraw(facts, [`Room ${room.roomId}`, room.match > 1 && `match ${room.match}`, room.spectators > 0 && `${room.spectators} watching`].filter(Boolean).join(" · "));
+    redraw(
+      facts,
+      [
+        `Room ${room.roomId}`,
+        room.match > 1 && `match ${room.match}`,
+        room.spectators > 0 && `${room.spectators} watching`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
+    );
     redraw(exit, button(room.seat === null ? "Stop watching" : "Leave", leave));
     redraw(players, playerList(room, shared ? null : room.seat, kick));
-    status.update(room, { name, you: shared ? null : room.seat, skew: member.skew, title: heading.textContent ?? "" });
     waiting.update(room, info);
     redraw(actions, nextSteps());
     if (!replay) replaySlot.replaceChildren();
-    if (games) stage.show(replay?.frame(room) ?? (room.view === null ? null : /** @type {Match} */ (room)), info, Boolean(replay));
+    if (games)
+      stage.show(
+        replay?.frame(room) ?? (room.view === null ? null : /** @type {Match} */ (room)),
+        info,
+        Boolean(replay),
+      );
+    status.update(room, { name, you: shared ? null : room.seat, skew: member.skew, title: heading.textContent ?? "" });
     if (before?.status !== room.status) offerFocus(heading);
   }
 
   function nextSteps() {
     const me = room.players.find((player) => player.seat === room.seat);
-    const asking = room.players.filter((player) => player.rematch && !player.bot && player !== me).map((player) => player.name);
+    const asking = room.players
+      .filter((player) => player.rematch && !player.bot && player !== me)
+      .map((player) => player.name);
     const finished = room.status === "finished";
     const enough = room.players.length >= room.minPlayers;
     const offer = me && enough && (finished || asking.length > 0);
     return [
-      offer && asking.length > 0 && !shared && h("p", {}, `${listOf(asking)} would like ${finished ? "a rematch" : "to start again"}.`),
-      offer && button(me.rematch ? "Waiting for the others…" : finished ? "Rematch" : "Start again", rematch, { class: "primary", "data-key": "rematch", "aria-disabled": me.rematch && "true" }),
-      !me && room.status !== "playing" && room.players.length < room.maxPlayers && button("Take a seat", door.sit, { class: "primary" }),
+      room.status === "waiting" &&
+        room.seat === room.host &&
+        enough &&
+        button("Start now", start, { class: "primary" }),
+      offer &&
+        asking.length > 0 &&
+        !shared &&
+        h("p", {}, `${listOf(asking)} would like ${finished ? "a rematch" : "to start again"}.`),
+      offer &&
+        button(me.rematch ? "Rematch asked" : finished ? "Rematch" : "Start again", rematch, {
+          class: "primary",
+          "data-key": "rematch",
+          "aria-disabled": me.rematch && "true",
+        }),
+      !me &&
+        room.status !== "playing" &&
+        room.players.length < room.maxPlayers &&
+        button("Take a seat", door.sit, { class: "primary" }),
       finished && button(replay ? "Close replay" : "Replay", toggleReplay, { "data-key": "replay" }),
     ];
   }
 
+  async function start() {
+    accepted(await connection.ask("start-game", { roomId: room.roomId }));
+  }
+
   async function rematch() {
-    if (room.status === "waiting") return;
     const voters = members.filter(({ room }) => !room?.players.find((player) => player.seat === room.seat)?.rematch);
     for (const { connection } of voters) accepted(await connection.ask("reset-board", { roomId: room.roomId }));
   }
@@ -124,7 +163,7 @@ export function createTable(members, signal, door) {
     else {
       const steps = [];
       const { roomId, match } = room;
-      for (let from = /** @type {number | null} */ (0); from !== null; ) {
+      for (let from = /** @type {number | null} */ (0); from !== null;) {
         const reply = await connection.ask("get-replay", { roomId, match, from });
         if (!accepted(reply)) return;
         steps.push(...reply.steps);
@@ -153,7 +192,8 @@ export function createTable(members, signal, door) {
 /** @type {(before: Room, after: Room) => void} */
 function announceArrivals(before, after) {
   /** @type {(room: Room, other: Room) => string[]} */
-  const only = (room, other) => room.players.filter(({ seat }) => !other.players.some((player) => player.seat === seat)).map(({ name }) => name);
+  const only = (room, other) =>
+    room.players.filter(({ seat }) => !other.players.some((player) => player.seat === seat)).map(({ name }) => name);
   for (const name of only(after, before)) announce(`${name} joined.`);
   for (const name of only(before, after)) announce(`${name} left.`);
   /** @param {Room} room */

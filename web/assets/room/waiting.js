@@ -1,4 +1,4 @@
-// Filling a room's free seats: the invitation, bots, and starting early.
+// Filling a room's free seats: the invitation, and bots.
 
 /** @import { GameInfo, Room } from "../../../types/parlor" */
 /** @import { Connection } from "../net/connection.js" */
@@ -17,9 +17,7 @@ export function waitingPanel(connection) {
   const qr = h("img", { class: "qr", alt: "The invite link as a QR code", width: 168, height: 168 });
   const level = levelPicker();
   const addBot = async () => accepted(await connection.ask("add-bot", { roomId, level: level.read() }));
-  const bots = h("div", { class: "joined" }, level.element, button("Add a bot", addBot));
-  const start = button("Start now", async () => accepted(await connection.ask("start-game", { roomId })), { class: "primary" });
-  const hosting = h("div", { class: "actions hosting" }, bots, start);
+  const bots = h("div", { class: "joined bots" }, level.element, button("Add a bot", addBot));
 
   // On plain http, such as a LAN address, browsers offer neither clipboard nor share.
   async function copy() {
@@ -40,9 +38,20 @@ export function waitingPanel(connection) {
       "div",
       { class: "invite" },
       h("div", { class: "ticket felt" }, qr, code),
-      h("div", { class: "stack" }, field("Invite link", link), h("div", { class: "actions" }, button("Copy link", copy, { class: "primary" }), "share" in navigator && button("Share", share)), note),
+      h(
+        "div",
+        { class: "stack" },
+        field("Invite link", link),
+        h(
+          "div",
+          { class: "actions" },
+          button("Copy link", copy, { class: "primary" }),
+          "share" in navigator && button("Share", share),
+        ),
+        note,
+      ),
     ),
-    hosting,
+    bots,
   );
 
   return {
@@ -61,13 +70,13 @@ export function waitingPanel(connection) {
       const loopback = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
       redraw(
         note,
-        room.public ? "This room is in the lobby, so anyone may drop in." : "Only people with the link or the code can find this room.",
+        room.public
+          ? "This room is in the lobby, so anyone may drop in."
+          : "Only people with the link or the code can find this room.",
         room.locked && " They will need the password.",
         loopback && " To invite another device, open this page by your computer's network address.",
       );
-      bots.hidden = !info?.bots;
-      start.hidden = room.status !== "waiting" || room.players.length < room.minPlayers;
-      hosting.hidden = room.seat !== room.host || (bots.hidden && start.hidden);
+      bots.hidden = !info?.bots || room.seat !== room.host;
     },
   };
 }

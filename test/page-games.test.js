@@ -1,0 +1,324 @@
+// Each game, played to its end on the built-in page.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import test from "node:test";
+import { openBrowser } from "./support/browser.js";
+import { until } from "./support/client.js";
+import { audit, cell, heading, mark, pair, press, sees, start, visit } from "./support/page.js";
+import { root, startServer, tempDir } from "./support/server.js";
+
+const countToThree = (extra) => `export default {
+  players: { min: 2, max: 2 },
+  setup: (ctx) => ({ runningTotal: 0, turn: ctx.opener, chosen: ctx.options, note: "<b>plain</b>" }),
+  active: (state) => [state.turn],
+  move(state, seat, move) { state.runningTotal += move.add; state.turn = 1 - seat; },
+  outcome: (state) => (state.runningTotal >= 3 ? { winners: [1 - state.turn] } : null),
+  view: (state) => state,
+  ${extra}
+};`;
+const listsMoves = "moves: () => [{ add: 1 }, { add: 2 }],";
+
+function scriptGames(t) {
+  const dir = tempDir(t);
+  const options = {
+    type: "object",
+    properties: {
+      pace: { enum: ["slow", "fast"], default: "slow" },
+      jokersWild: { type: "boolean", default: false },
+      motto: { type: "string" },
+    },
+  };
+  fs.cpSync(path.join(root, "examples/plugins/connect4"), path.join(dir, "connect4"), { recursive: true });
+  fs.writeFileSync(
+    path.join(dir, "listed.js"),
+    countToThree(`title: "Listed moves", options: ${JSON.stringify(options)}, ${listsMoves}`),
+  );
+  fs.writeFileSync(path.join(dir, "unlisted.js"), countToThree(`title: "Typed moves"`));
+  fs.mkdirSync(path.join(dir, "broken"));
+  fs.writeFileSync(path.join(dir, "broken/game.js"), countToThree(`title: "Broken board", ${listsMoves}`));
+  fs.writeFileSync(
+    path.join(dir, "broken/ui.js"),
+    `export default () => ({ update() { throw new Error("a fault in ui.js"); } });`,
+  );
+  return dir;
+}
+
+// Most boards spell several of these. A round whose board spells none is passed over.
+const commonWords =
+  `aunt care cart cast cent coat core date dear dent diet does done earn ease east eats else heat hole iron lane last late
+  lean lent lest lets lien line lion list lone lose lost mane mate mean meat meet mine name near neat nest nets nine none nose note
+  oats ones rain rant rate rats rent rest rice ride riot rise rite role rose rote sane seal seat seem seen sent side sire site soar sole
+  sore sort star stem stir tale tame teal team tear teas tease teen tens tent test ties tile time tire toes tone tore torn tree trio`.split(
+    /\s+/,
+  );
+
+function trace(board, rest, path = []) {
+  if (rest === "") return path;
+  const last = path.at(-1);
+  const touches = (i) =>
+    last === undefined ||
+    (Math.abs((i % 5) - (last % 5)) <= 1 && Math.abs(Math.floor(i / 5) - Math.floor(last / 5)) <= 1);
+  return board
+    .map(
+      (face, i) =>
+        rest.startsWith(face) && !path.includes(i) && touches(i) && trace(board, rest.slice(face.length), [...path, i]),
+    )
+    .find(Boolean);
+}
+
+async function typeWord(page, word) {
+  await page.getByLabel("Word", { exact: true }).fill(word);
+  await page.keyboard.press("Enter");
+}
+
+const listed = (page, word) =>
+  page.getByRole("list", { name: "Your words" }).getByText(word, { exact: true }).waitFor();
+
+async function tabTo(page, name) {
+  for (let stops = 0; stops < 40; stops++) {
+    if (
+      name.test(
+        await page.evaluate(() =>
+          document.activeElement === document.body
+            ? ""
+            : (document.activeElement.ariaLabel ?? document.activeElement.textContent),
+        ),
+      )
+    )
+      return;
+    await page.keyboard.press("Tab");
+  }
+  assert.fail(`Tab never reached ${name}`);
+}
+
+test("games on the page", async (t) => {
+  const browser = await openBrowser(t);
+  if (!browser) return;
+  const { url } = await startServer(t, { env: { GAMES_DIR: scriptGames(t), RATE_LIMITS: "off" } });
+
+  await t.test("tic-tac-toe, through a refresh, to a replay and a rematch", async (t) => {
+    const [ada, bo] = await pair(t, browser, url, "Tic-tac-toe");
+    await heading(bo, "Ada's turn");
+    assert.match(await ada.title(), /^Your turn/);
+    await cell(bo, 8).click();
+    await sees(bo, "It is not your turn yet.");
+    await mark(ada, 0);
+    await bo.locator("#announcer").getByText("Ada played X at row 1, column 1.").waitFor({ state: "attached" });
+    await mark(bo, 3);
+    await bo.reload();
+    await bo.getByRole("button", { name: "O, row 2, column 1, last move" }).waitFor();
+    await audit(bo);
+    await mark(ada, 1);
+    await mark(bo, 4);
+    await mark(ada, 2);
+    await heading(ada, "You win!");
+    await heading(bo, "Ada wins");
+    assert.equal(await bo.getByRole("button", { name: /winning line/ }).count(), 3);
+    await audit(ada);
+
+    await press(bo, "Replay");
+    await sees(bo, "Step 0 of 5");
+    await press(bo, "Next step");
+    await sees(bo, "Step 1 of 5 · Ada");
+    await until(async () => (await bo.locator(".ttt-grid .mark").count()) === 1);
+    await audit(bo);
+
+    await press(ada, "Rematch");
+    await sees(bo, "Ada would like a rematch.");
+    await press(bo, "Rematch");
+    await heading(bo, "Your turn");
+    await mark(bo, 0);
+    await ada.getByRole("listitem").filter({ hasText: "Ada" }).getByRole("img", { name: "1 win" }).waitFor();
+  });
+
+  await t.test("the largest board keeps finger-sized cells on a phone, and a clock decides", async (t) => {
+    const page = await visit(t, browser, url);
+    await start(page, "Tic-tac-toe", "Pass and play", { options: { "Board size": 25, "Run to win": 5 } });
+    await mark(page, 624);
+    assert.ok((await cell(page, 624).boundingBox()).width >= 24);
+    await press(page, "Whole board");
+    assert.ok(await page.locator(".ttt-frame").evaluate((frame) => frame.scrollWidth <= frame.clientWidth));
+
+    await page.goto(`${url}/#/`);
+    await start(page, "Tic-tac-toe", "Pass and play", { options: { "Seconds per turn": 1 } });
+    await heading(page, "Player 2 wins on time");
+  });
+
+  await t.test("pass and play by keyboard alone, through a refresh", async (t) => {
+    const page = await visit(t, browser, url);
+    await page.getByRole("button", { name: "Pass and play" }).waitFor();
+    await tabTo(page, /^Pass and play$/);
+    await page.keyboard.press("Enter");
+    const moves = [
+      ["Enter"],
+      ["ArrowDown", "Space"],
+      ["ArrowRight", "Enter"],
+      ["ArrowUp", "Enter"],
+      ["PageDown", "End", "Enter"],
+    ];
+    for (const [turn, keys] of moves.entries()) {
+      if (turn === 1) await page.reload();
+      await heading(page, `Player ${(turn % 2) + 1}'s turn`);
+      await page.locator(".ttt-grid.playable:not(:has(.sending))").waitFor();
+      await tabTo(page, /row \d/);
+      for (const key of keys) await page.keyboard.press(key);
+      await until(async () => (await page.locator(".ttt-grid .mark").count()) === turn + 1);
+    }
+    await heading(page, "Player 1 wins");
+    await tabTo(page, /^Rematch$/);
+    await page.keyboard.press("Enter");
+    await heading(page, "Player 2's turn");
+  });
+
+  await t.test("marbles, through a refresh, with the result held back until the hand opens", async (t) => {
+    const [ada, bo] = await pair(t, browser, url, "Marbles", { Marbles: 4 });
+    await press(ada, "More");
+    await press(ada, "More");
+    await audit(ada);
+    await press(ada, "Hide 3 marbles");
+    await ada.getByText("You hid 3").first().waitFor();
+    await ada.reload();
+    await sees(ada, "You hid 3. Bo is betting.");
+    await press(bo, "Bet 1 marble");
+    await sees(bo, "Ada has hidden some marbles. You bet 1.");
+    await audit(bo);
+    await press(bo, "Odd");
+    await sees(ada, "Ada hid 3. Bo bet 1 on odd, and was right.");
+    assert.deepEqual(await ada.locator(".marbles-heap b").allTextContents(), ["3", "5"]);
+
+    await bo.getByRole("slider").press("End");
+    await press(bo, "Hide 5 marbles");
+    await press(ada, "Bet 1 marble");
+    await ada.emulateMedia({ reducedMotion: "no-preference" });
+    const whileShaking = await ada.evaluateHandle(() => {
+      const seen = {};
+      new MutationObserver(() => {
+        if (document.querySelector("[data-state=shaking]")) seen.text = document.querySelector(".table").innerText;
+      }).observe(document.body, { subtree: true, childList: true });
+      return seen;
+    });
+    await press(ada, "Even");
+    await heading(bo, "You win!");
+    await heading(ada, "Bo wins");
+    const { text } = await whileShaking.jsonValue();
+    assert.match(text, /Ada bets 1 and calls even/);
+    assert.doesNotMatch(text, /wins|Rematch|hid 5/);
+  });
+
+  await t.test("word grid by typing, tapping and dragging, through a refresh", async (t) => {
+    const options = {
+      "Points to win": 1,
+      "Seconds per round": 600,
+      "Seconds before a round": 60,
+      "Seconds after a round": 120,
+    };
+    const [ada, bo] = await pair(t, browser, url, "Word grid", options);
+    const both = (name) => Promise.all([press(ada, name), press(bo, name)]);
+    await ada.getByRole("timer").waitFor();
+    await audit(ada);
+
+    let board, words;
+    for (;;) {
+      await both("I'm ready");
+      await ada.locator(".words-dice.live").waitFor();
+      board = await ada.getByRole("cell").allTextContents();
+      words = commonWords.filter((word) => trace(board, word));
+      if (words.length >= 2) break;
+      await both("I'm done");
+      await both("Next round");
+    }
+    const [own, shared] = words;
+    const nonsense = [0, 1, 2, 3, 4, 9, 8, 7, 6, 5, 10, 11];
+
+    await typeWord(bo, "zzzz");
+    await sees(bo, "That word cannot be traced on the board.");
+    await typeWord(bo, shared.toUpperCase());
+    await listed(bo, shared);
+    await bo.reload();
+    await listed(bo, shared);
+
+    const dice = ada.getByRole("cell");
+    for (const [step, i] of trace(board, own).entries()) {
+      const { x, y, width } = await dice.nth(i).boundingBox();
+      await ada.mouse.move(x + width / 2, y + width / 2, { steps: 4 });
+      if (step === 0) await ada.mouse.down();
+    }
+    assert.equal(await ada.locator(".lit").count(), own.length);
+    await ada.mouse.up();
+    await listed(ada, own);
+    for (const i of trace(board, shared)) await dice.nth(i).click();
+    await press(ada, "Add");
+    await listed(ada, shared);
+    await typeWord(ada, nonsense.map((i) => board[i]).join(""));
+    await sees(bo, "3 words");
+    await audit(ada);
+
+    assert.match(await bo.title(), /^Find words!/);
+
+    await ada.emulateMedia({ reducedMotion: "no-preference" });
+    await both("I'm done");
+    await heading(ada, "You win!");
+    const strikes = await ada
+      .locator(".words-sheet s")
+      .evaluateAll((words) => words.map((word) => getComputedStyle(word).animationDelay));
+    assert.deepEqual(strikes, ["0.45s", "0.9s", "0.45s"], "one word at a time, from every list that has it");
+    await heading(bo, "Best words missed");
+    assert.deepEqual((await bo.locator(".words-sheet li:has(s) small").allTextContents()).sort(), [
+      "not a word",
+      "shared",
+      "shared",
+    ]);
+    await audit(bo);
+  });
+
+  await t.test("a bot takes its seat and answers", async (t) => {
+    const page = await visit(t, browser, url);
+    await start(page, "Tic-tac-toe", "Play a bot", { options: { "Bot level": { label: "Hard" } } });
+    await sees(page, "Hard bot");
+    await mark(page, 0);
+    // The only reply to a corner that does not lose.
+    await page.getByRole("button", { name: "O, row 2, column 2" }).waitFor();
+  });
+
+  await t.test("a script game draws with its own ui.js", async (t) => {
+    const page = await visit(t, browser, url);
+    await start(page, /Connect Four/i, "Play a bot", { name: "Ada" });
+    await press(page, /^Column 4/);
+    await page.getByRole("button", { name: /^Column 4, from the bottom: Ada/ }).waitFor();
+    assert.equal(await page.locator(".c4-board").evaluate((board) => getComputedStyle(board).display), "grid");
+    await audit(page);
+  });
+
+  await t.test("a script game with no ui.js gets an options form, a readable view and buttons", async (t) => {
+    const [ada, bo] = await pair(t, browser, url, "Listed moves", {
+      Pace: { label: "Fast" },
+      "Jokers wild": true,
+      Motto: "42",
+    });
+    await press(ada, "Add 2");
+    await bo.getByRole("button", { name: "Add 1" }).waitFor();
+    const view = await bo.getByRole("group", { name: "The game" }).innerText();
+    for (const line of [/Running total\s+2/, /Pace\s+fast/, /Jokers wild\s+yes/, /Motto\s+42/, /<b>plain<\/b>/])
+      assert.match(view, line);
+    await audit(bo);
+    await press(bo, "Add 1");
+    await heading(ada, "Bo wins");
+  });
+
+  await t.test("a script game that lists no moves takes them as JSON", async (t) => {
+    const [ada] = await pair(t, browser, url, "Typed moves");
+    await ada.getByLabel("Your move").fill("{add: 3}");
+    await press(ada, "Play");
+    await sees(ada, "That is not JSON");
+    await ada.getByLabel("Your move").fill('{"add": 3}');
+    await press(ada, "Play");
+    await heading(ada, "You win!");
+  });
+
+  await t.test("a ui.js that throws gives way to the plain board", async (t) => {
+    const page = await visit(t, browser, url, { expected: /a fault in ui\.js/ });
+    await start(page, "Broken board", "Play a bot");
+    await page.getByRole("button", { name: "Add 2" }).waitFor();
+  });
+});

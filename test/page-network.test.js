@@ -1,0 +1,175 @@
+// The built-in page on a bad network.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import http from "node:http";
+import test from "node:test";
+import { openBrowser } from "./support/browser.js";
+import { until } from "./support/client.js";
+import { audit, cell, heading, mark, pair, press, sees, start, visit } from "./support/page.js";
+import { startServer } from "./support/server.js";
+
+/** What Chromium logs when it cannot reach the server. */
+const unreachable = /WebSocket connection to|Failed to load resource/;
+
+/** A proxy that serves the server under /play/ and passes on no WebSocket. It notes requests for anywhere else. */
+async function prefixProxy(t, server) {
+  const strays = [];
+  const proxy = http.createServer((request, response) => {
+    if (!request.url.startsWith("/play/")) strays.push(request.url);
+    const { upgrade, connection, ...headers } = request.headers;
+    const options = {
+      host: "127.0.0.1",
+      port: server.port,
+      path: request.url.slice("/play".length),
+      method: request.method,
+      headers,
+      agent: false,
+    };
+    const upstream = http.request(options, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+    request.pipe(upstream).on("error", () => response.destroy());
+    response.on("close", () => upstream.destroy());
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => void proxy.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${proxy.address().port}/play/`, strays };
+}
+
+/** Stands between a page and its WebSockets. While `deaf`, the page hears nothing on the newest one. */
+function wiretap() {
+  const tap = { sent: [], heard: [], links: [] };
+  tap.prepare = (page) =>
+    page.routeWebSocket(/socket\.io/, (client) => {
+      const link = { client, deaf: false };
+      const server = client.connectToServer();
+      tap.links.push(link);
+      client.onMessage((packet) => {
+        tap.sent.push(packet);
+        server.send(packet);
+      });
+      server.onMessage((packet) => {
+        tap.heard.push(packet);
+        if (!link.deaf) client.send(packet);
+      });
+    });
+  return tap;
+}
+
+test("the page on a bad network", async (t) => {
+  const browser = await openBrowser(t);
+  if (!browser) return;
+  const server = await startServer(t, { env: { RATE_LIMITS: "off" } });
+
+  await t.test("players and a spectator carry on after a crash, with a move made meanwhile", async (t) => {
+    const [ada, bo] = await pair(t, browser, server.url, "Tic-tac-toe", {}, { expected: unreachable });
+    const watcher = await visit(t, browser, ada.url().replace("/room/", "/watch/"), { expected: unreachable });
+    await mark(ada, 0);
+    await heading(bo, "Your turn");
+    await heading(watcher, "Bo's turn");
+
+    await server.kill();
+    await sees(bo, "Reconnecting…");
+    await cell(bo, 3).click();
+    await audit(bo);
+    await server.start();
+    await mark(ada, 1);
+    await mark(bo, 4);
+    await mark(ada, 2);
+    await heading(bo, "Ada wins");
+    await heading(watcher, "Ada wins");
+    assert.equal(await bo.getByText("Reconnecting…").count(), 0);
+  });
+
+  await t.test("under a path prefix, behind a proxy that drops WebSockets", async (t) => {
+    const proxy = await prefixProxy(t, server);
+    const [ada, bo] = await pair(t, browser, proxy.url, "Tic-tac-toe", {}, { expected: unreachable });
+    assert.ok(bo.url().startsWith(proxy.url));
+    await mark(ada, 0);
+    await bo.reload();
+    await mark(bo, 3);
+    await bo.getByLabel("Message", { exact: true }).fill("é 🎉");
+    await press(bo, "Send");
+    await sees(ada, "Bo é 🎉");
+    assert.deepEqual(proxy.strays, []);
+  });
+
+  await t.test("a move whose answer is lost is sent again unchanged, and an old state is ignored", async (t) => {
+    const tap = wiretap();
+    const page = await visit(t, browser, server.url, { prepare: tap.prepare });
+    await start(page, "Marbles", "Invite a friend");
+    const guest = await visit(t, browser, page.url());
+    await press(guest, "Take a seat");
+    await heading(page, "Your turn");
+    const old = tap.heard.findLast((packet) => packet.startsWith('42["room-state"'));
+
+    tap.links.at(-1).deaf = true;
+    await press(page, "Hide 1 marble");
+    await heading(guest, "Your turn");
+    await tap.links.at(-1).client.close();
+    await heading(page, "Player 2's turn");
+    const turns = tap.sent.filter((packet) => packet.includes("player-turn"));
+    assert.equal(turns.length, 2);
+    assert.equal(turns[0], turns[1]);
+    assert.match(turns[0], /"match":1,.*"moveId":"\w+"/);
+
+    tap.links.at(-1).client.send(old);
+    await page.getByLabel("Message", { exact: true }).fill("still there?");
+    await press(page, "Send");
+    await sees(page, "still there?");
+    assert.match(await page.title(), /^Player 2's turn/);
+    assert.equal(await page.locator("#toast").textContent(), "");
+  });
+
+  await t.test("the page follows a server that has gone back to older data", async (t) => {
+    const tap = wiretap();
+    const page = await visit(t, browser, server.url, { prepare: tap.prepare });
+    await start(page, "Marbles", "Invite a friend");
+    await heading(page, "Marbles"); // by now the request to join has been answered
+    const [{ room }] = JSON.parse(tap.heard.findLast((packet) => packet.includes('"room":')).replace(/^\d+/, ""));
+    tap.links.at(-1).client.send(`42${JSON.stringify(["room-state", { ...room, version: 99, spectators: 7 }])}`);
+    await sees(page, "7 watching");
+    await press(page, "Add a bot");
+    await heading(page, "Your turn");
+  });
+
+  await t.test("leaving while cut off does not take the seat again", async (t) => {
+    const tap = wiretap();
+    const host = await visit(t, browser, server.url);
+    await start(host, "Word grid", "Invite a friend", { options: { Players: 3 } });
+    const guest = await visit(t, browser, host.url(), { prepare: tap.prepare });
+    await press(guest, "Take a seat");
+    await heading(guest, "Word grid");
+    tap.links.at(-1).deaf = true;
+    await press(guest, "Leave");
+    await tap.links.at(-1).client.close();
+    await heading(guest, "Marbles");
+    assert.doesNotMatch(tap.sent.join().split("leave-room").slice(1).join(), /join-room/);
+  });
+
+  await t.test("a link that goes silent is replaced, sooner if the device has just woken", async (t) => {
+    const tap = wiretap();
+    const prepare = async (page) => {
+      await page.clock.install();
+      await tap.prepare(page);
+    };
+    const page = await visit(t, browser, server.url, { prepare });
+    await heading(page, "Marbles");
+    const timesSent = (event) => tap.sent.filter((packet) => packet.includes(event)).length;
+
+    for (const [wake, silence] of [
+      [true, "00:09"],
+      [false, "00:46"],
+    ]) {
+      // With a request outstanding, the page would be quick to give up anyway.
+      await until(() => {
+        const [, id] = /^42(\d+)/.exec(tap.sent.findLast((packet) => packet.startsWith("42")));
+        return tap.heard.some((packet) => packet.startsWith(`43${id}[`));
+      });
+      const links = tap.links.length;
+      const visits = timesSent("watch-lobby");
+      tap.links.at(-1).deaf = true;
+      if (wake) await page.evaluate(() => dispatchEvent(new Event("online")));
+      await page.clock.fastForward(silence);
+      await until(() => tap.links.length > links && timesSent("watch-lobby") > visits, 20_000);
+    }
+  });
+});

@@ -1,0 +1,209 @@
+// Finding, entering and leaving rooms on the built-in page.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { openBrowser } from "./support/browser.js";
+import { ask, connect, next } from "./support/client.js";
+import { audit, heading, mark, pair, press, sees, sitDown, start, visit } from "./support/page.js";
+import { startServer } from "./support/server.js";
+
+const markup = "<img src=x onerror=alert(1)>";
+
+async function say(page, text) {
+  await page.getByLabel("Message", { exact: true }).fill(text);
+  await press(page, "Send");
+}
+
+async function joinByCode(page, code) {
+  await page.getByLabel("Room code").fill(code);
+  await press(page, "Join");
+}
+
+test("rooms on the page", async (t) => {
+  const browser = await openBrowser(t);
+  if (!browser) return;
+  const server = await startServer(t, { env: { RATE_LIMITS: "off" } });
+  const { url } = server;
+
+  await t.test("the first load is under 100 KB, and fetches no board", async (t) => {
+    const page = await visit(t, browser, url);
+    await heading(page, "In the lobby");
+    const loaded = await page.evaluate(() =>
+      performance
+        .getEntries()
+        .filter((entry) => "transferSize" in entry)
+        .map((entry) => entry.toJSON()),
+    );
+    const bytes = loaded.reduce((sum, { transferSize }) => sum + transferSize, 0);
+    t.diagnostic(`${bytes} bytes in ${loaded.length} requests`);
+    assert.ok(bytes > 10_000 && bytes < 100_000, `${bytes} bytes`);
+    assert.deepEqual(
+      loaded.filter(({ name }) => name.includes("/boards/")),
+      [],
+    );
+  });
+
+  await t.test("the lobby lists a public room, which asks for its password; names and chat stay text", async (t) => {
+    const host = await visit(t, browser, url);
+    await start(host, "Tic-tac-toe", "Invite a friend", {
+      name: markup,
+      options: { Password: "sesame", "List my room": true },
+    });
+    await host.getByRole("img", { name: /QR code/ }).evaluate((image) => image.decode());
+    await audit(host);
+
+    const guest = await visit(t, browser, url);
+    await guest.getByLabel("Your name").fill("W".repeat(32));
+    await say(guest, "w".repeat(500));
+    await sees(guest.getByRole("log"), "W".repeat(32));
+    await guest.getByText("Options", { exact: true }).last().click();
+    await press(guest, "1 open room ↓");
+    const listing = guest.getByRole("link").filter({ hasText: markup });
+    await listing.waitFor();
+    await audit(guest);
+
+    await listing.click();
+    await guest.getByLabel("Password").fill("barley");
+    await press(guest, "Enter");
+    await sees(guest, "That is not the password.");
+    await audit(guest);
+    await guest.getByLabel("Password").fill("sesame");
+    await press(guest, "Enter");
+    await heading(guest, `${markup}'s turn`);
+
+    await say(host, markup);
+    await sees(guest.getByRole("log"), `${markup} ${markup}`);
+    await guest.reload();
+    await sees(guest.getByRole("log"), `${markup} ${markup}`);
+    assert.equal(await guest.getByRole("log").locator("p").count(), 1);
+    assert.equal(await guest.locator("img[src=x]").count(), 0);
+    await audit(guest);
+  });
+
+  await t.test("quick match pairs two strangers, and leaving forfeits", async (t) => {
+    const [ada, bo] = [await visit(t, browser, url), await visit(t, browser, url)];
+    const options = { "Seconds per turn": 600 };
+    await Promise.all([
+      start(ada, "Marbles", "Quick match", { name: "Ada", options }),
+      start(bo, "Marbles", "Quick match", { name: "Bo", options }),
+    ]);
+    await bo.getByRole("timer").waitFor();
+    assert.equal(ada.url(), bo.url());
+
+    await press(bo, "Leave");
+    await audit(bo);
+    await press(bo, "Cancel");
+    await press(bo, "Leave");
+    await press(bo, "Give up and leave");
+    await heading(bo, "Pull up a chair.");
+    await heading(ada, "You win by forfeit!");
+    await press(ada, "Add a bot");
+    await sees(ada, "Medium bot");
+  });
+
+  await t.test("a full room can be watched, until its players leave", async (t) => {
+    const [ada, bo] = await pair(t, browser, url, "Tic-tac-toe");
+    const watcher = await visit(t, browser, ada.url());
+    await heading(watcher, "You're invited");
+    await audit(watcher);
+    await sitDown(watcher, "Cy");
+    await heading(watcher, "The table is full");
+    await audit(watcher);
+    await press(watcher, "Watch instead");
+    await sees(ada, "1 watching");
+    await watcher.reload();
+    await mark(ada, 4);
+    await heading(watcher, "Bo's turn");
+
+    await press(bo, "Leave");
+    await press(bo, "Give up and leave");
+    await heading(ada, "You win by forfeit!");
+    await press(ada, "Leave");
+    await heading(watcher, "The room has closed");
+  });
+
+  await t.test("the host removes a player, adds a bot and starts early", async (t) => {
+    const host = await visit(t, browser, url);
+    await start(host, "Word grid", "Invite a friend", { options: { Players: 4 } });
+    const guest = await visit(t, browser, url);
+    await guest.getByLabel("Your name").fill("Bo");
+    await joinByCode(guest, "NOSUCH");
+    await heading(guest, "No such room");
+    await guest.getByRole("link", { name: "Back to the games" }).click();
+    await joinByCode(guest, ` ${(await host.locator(".code b").textContent()).toLowerCase()} `);
+    await heading(guest, "Waiting for players");
+    assert.equal(guest.url(), host.url());
+
+    await press(host, "Remove Bo");
+    await sees(guest, "The host freed your seat.");
+    await press(host, "Add a bot");
+    await sees(host, "Medium bot");
+    await press(host, "Start now");
+    await sees(host, "Round 1");
+  });
+
+  await t.test("a second tab can be a second player, and a closed tab's seat is kept", async (t) => {
+    const first = await visit(t, browser, url);
+    await start(first, "Tic-tac-toe", "Invite a friend", { name: "Ada" });
+    const link = first.url();
+    const openTab = async (address) => {
+      const tab = await first.context().newPage();
+      await tab.goto(address);
+      return tab;
+    };
+    const second = await openTab(link);
+    await second.getByRole("button", { name: "Carry on as Ada" }).waitFor();
+    await sitDown(second, "Bo");
+    await mark(first, 0);
+    await Promise.all([first.reload(), second.reload()]);
+    await heading(first, "Bo's turn");
+    await heading(second, "Your turn");
+
+    await second.goto("about:blank");
+    await sees(first, "Away");
+    const third = await openTab(link);
+    await mark(third, 1);
+
+    await third.getByRole("link", { name: "Parlor" }).click();
+    await third.getByRole("navigation", { name: "Your rooms" }).getByRole("link").first().click();
+    await heading(third, "Ada's turn");
+  });
+
+  await t.test("a room id may be any text", async (t) => {
+    const roomId = "50% #1/é? <b>🎲";
+    const socket = await connect(t, server);
+    assert.ok((await ask(socket, "create-room", { game: "tictactoe", roomId })).ok);
+    const page = await visit(t, browser, url);
+    await page.getByLabel("Your name").fill("Bo");
+    const started = next(socket, "room-state", (room) => room.status === "playing");
+    await joinByCode(page, roomId);
+    await started;
+    await heading(page, "Player 1's turn");
+    await page.reload();
+    await sees(page, `Room ${roomId}`);
+  });
+
+  await t.test("the page works with no clipboard, no storage and no lobby", async (t) => {
+    const closed = await startServer(t, { env: { PUBLIC_LOBBY: "off" } });
+    const prepare = (page) =>
+      page.addInitScript(() => {
+        // What plain http takes away, and what blocking cookies does.
+        delete Navigator.prototype.clipboard;
+        delete Crypto.prototype.randomUUID;
+        for (const name of ["localStorage", "sessionStorage"]) {
+          Object.defineProperty(window, name, {
+            get() {
+              throw new DOMException("denied", "SecurityError");
+            },
+          });
+        }
+      });
+    const page = await visit(t, browser, closed.url, { prepare });
+    await heading(page, "Marbles");
+    assert.doesNotMatch(await page.locator("body").innerText(), /Quick match|lobby/i);
+    await start(page, "Marbles", "Invite a friend");
+    await press(page, "Copy link");
+    await sees(page, "Link copied.");
+    await page.getByLabel("Message", { exact: true }).press("ControlOrMeta+V");
+    assert.equal(await page.getByLabel("Message", { exact: true }).inputValue(), page.url());
+  });
+});

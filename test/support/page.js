@@ -1,0 +1,72 @@
+// Using the built-in page as a player would: by roles, labels and what is written on it.
+import assert from "node:assert/strict";
+import { accessibilityFaults, openPage } from "./browser.js";
+
+export const phone = { viewport: { width: 360, height: 740 } };
+
+/** Opens url on a phone-sized page. The test fails if the page has a problem that `expected` does not match. */
+export async function visit(t, browser, url, { expected, prepare, ...options } = {}) {
+  const page = await openPage(t, browser, { ...phone, ...options });
+  t.after(() =>
+    assert.deepEqual(
+      page.problems.filter((problem) => !expected?.test(problem)),
+      [],
+    ),
+  );
+  await prepare?.(page);
+  await page.goto(url);
+  return page;
+}
+
+export const press = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" }).click();
+export const heading = (page, name) => page.getByRole("heading", { name, exact: typeof name === "string" }).waitFor();
+export const sees = (scope, text) => scope.getByText(text).and(scope.locator(":not(#announcer *)")).first().waitFor();
+
+/** From the home screen, starts a game in one of its ways, and waits for the room. */
+export async function start(page, game, way, { name, options = {} } = {}) {
+  if (name) await page.getByLabel("Your name").fill(name);
+  const card = page.getByRole("region", { name: game });
+  if (Object.keys(options).length > 0) await card.getByText("Options", { exact: true }).click();
+  for (const [label, value] of Object.entries(options)) {
+    const control = card.getByLabel(new RegExp(`^${label}`));
+    if (typeof value === "boolean") await control.setChecked(value);
+    else if (typeof value === "object") await control.selectOption(value);
+    else await control.fill(String(value));
+  }
+  await press(card, way);
+  await page.locator(".room").waitFor();
+}
+
+/** Answers an invitation. */
+export async function sitDown(page, name) {
+  await page.getByLabel("Your name").fill(name);
+  await press(page, "Take a seat");
+}
+
+/** Seats Ada and Bo in a new room, in two browser contexts. */
+export async function pair(t, browser, url, game, options, pageOptions) {
+  const ada = await visit(t, browser, url, pageOptions);
+  await start(ada, game, "Invite a friend", { name: "Ada", options });
+  const bo = await visit(t, browser, await ada.getByLabel("Invite link", { exact: true }).inputValue(), pageOptions);
+  await sitDown(bo, "Bo");
+  await bo.locator(".board").waitFor();
+  return [ada, bo];
+}
+
+export const cell = (page, index) => page.locator(".ttt-grid button").nth(index);
+
+/** Plays a tic-tac-toe move once it is that page's turn, and waits for its mark. */
+export async function mark(page, index) {
+  await page.locator(".ttt-grid.playable:not(:has(.sending))").waitFor();
+  await cell(page, index).click();
+  await cell(page, index).locator(".mark").waitFor();
+}
+
+/** Checks the screen with axe-core in both themes, and that nothing makes it scroll sideways. */
+export async function audit(page) {
+  assert.deepEqual(await accessibilityFaults(page), []);
+  assert.ok(
+    await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+    "the page is wider than the screen",
+  );
+}
