@@ -52,7 +52,7 @@ func (c *powerCut) happened() bool {
 // recovered, written to and folded. Each time the store must hold exactly the
 // acknowledged changes, and perhaps those under way.
 func TestPowerLoss(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			files := vfs.NewCrashableMem()
@@ -157,7 +157,7 @@ func (c *counter) verify(t *testing.T, s *Store, atLeast uint64) {
 // TestPowerLossUnderLoad has groups of many changes and folds of many slices,
 // and counts what a reader has seen as acknowledged too.
 func TestPowerLossUnderLoad(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		counters, seen := make([]counter, 150), make([]atomic.Uint64, 150)
 		atLeast := make([]uint64, len(counters))

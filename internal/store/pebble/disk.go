@@ -163,7 +163,9 @@ func (f *vitalFile) Sync() error {
 		}
 		return f.File.Sync()
 	})
-	f.synced, f.unsynced = f.synced+int64(len(f.unsynced)), nil
+	if len(f.unsynced) > 0 { // never so for the directory, which many goroutines sync
+		f.synced, f.unsynced = f.synced+int64(len(f.unsynced)), nil
+	}
 	return nil
 }
 

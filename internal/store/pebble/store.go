@@ -73,7 +73,7 @@ func Open(dir string, opts Options) (_ *Store, err error) {
 	}
 	s.maxHeads = cmp.Or(opts.maxHeads, maxHeads)
 	s.disk = newDisk(s.folder.fs, s.folder.path(tablesName))
-	s.committer.init(cmp.Or(opts.foldEvery, s.folder.foldEvery()))
+	s.init(cmp.Or(opts.foldEvery, s.folder.foldEvery()))
 	if err := s.recover(); err != nil {
 		_ = s.release() // The first error is the one to act on.
 		return nil, err

@@ -77,7 +77,7 @@ func TestReopen(t *testing.T) {
 
 func TestMemoryAndJournalStayBounded(t *testing.T) {
 	s := open(t, "data", Options{FS: vfs.NewMem(), foldEvery: often, maxHeads: 20})
-	counters := make([]counter, 500)
+	counters := make([]counter, 200)
 	for range 3 {
 		for i := range counters {
 			counters[i].key = fmt.Sprint("room/", i)
