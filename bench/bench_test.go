@@ -48,6 +48,18 @@ func runSuite(t *testing.T, o options, names ...string) *suite {
 	return s
 }
 
+// This comes first because it compiles, which is slow once a run has pinned the process.
+func TestProfilesAreWritten(t *testing.T) {
+	o := tiny()
+	o.bin, o.store, o.profile = "", inMemory, t.TempDir()
+	runSuite(t, o, "marbles")
+	for _, name := range []string{"marbles.cpu.pprof", "marbles.heap.pprof"} {
+		if info, err := os.Stat(filepath.Join(o.profile, name)); err != nil || info.Size() == 0 {
+			t.Errorf("%s is missing or empty: %v", name, err)
+		}
+	}
+}
+
 func TestEveryWorkloadRuns(t *testing.T) {
 	o := tiny()
 	_, err := nodeVersions(t.Context(), "..")
@@ -73,17 +85,18 @@ func TestEveryWorkloadRuns(t *testing.T) {
 }
 
 func TestFiguresAreMediansAndRatios(t *testing.T) {
+	const ms = time.Millisecond
 	perMove := func(cpu ...time.Duration) *trial {
 		made := new(trial)
 		for _, c := range cpu {
-			made.runs = append(made.runs, figuresOf(load.Result{Moves: 1000}, usage{wall: time.Second, server: c * time.Millisecond}, 0))
+			made.runs = append(made.runs, figuresOf(load.Result{Moves: 1000}, usage{wall: time.Second, server: c}, 0))
 		}
 		return made
 	}
 	for want, f := range map[string]finding{
-		"20.0": {figure: cpuPerMove, of: perMove(90, 10, 20)},
-		"2.50": {figure: cpuPerMove, of: perMove(40, 60), over: perMove(20)},
-		"–":    {figure: cpuPerMove, of: perMove(), over: perMove(20)},
+		"20.0": {figure: cpuPerMove, of: perMove(90*ms, 10*ms, 20*ms)},
+		"2.50": {figure: cpuPerMove, of: perMove(40*ms, 60*ms), over: perMove(20 * ms)},
+		"–":    {figure: cpuPerMove, of: perMove(), over: perMove(20 * ms)},
 	} {
 		if got := format(f.value()); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -101,17 +114,6 @@ func TestARefusalFailsTheRun(t *testing.T) {
 		s.trials[0].env = []string{setting}
 		if err := s.run(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "got 4") {
 			t.Errorf("%s with %s: want the refusal quoted, got %v", workload, setting, err)
-		}
-	}
-}
-
-func TestProfilesAreWritten(t *testing.T) {
-	o := tiny()
-	o.bin, o.store, o.profile = "", inMemory, t.TempDir()
-	runSuite(t, o, "marbles")
-	for _, name := range []string{"marbles.cpu.pprof", "marbles.heap.pprof"} {
-		if info, err := os.Stat(filepath.Join(o.profile, name)); err != nil || info.Size() == 0 {
-			t.Errorf("%s is missing or empty: %v", name, err)
 		}
 	}
 }
