@@ -23,6 +23,9 @@ func (c *Client) run(id string, o order, then func(*hotRoom) error) (result, err
 		return result{}, err
 	}
 	res, err := s.apply(h, o)
+	if is(err, Unavailable) && !c.in(id) {
+		c.resumeLater() // it may have been given a seat all the same
+	}
 	if err != nil || then == nil || h.room == nil {
 		return res, err
 	}

@@ -18,7 +18,7 @@ type Client struct {
 	buckets [quotaCount]throttle.Bucket
 	name    string // the last given, for chat from outside a seat
 
-	mu     sync.Mutex // taken after a room's lock
+	mu     sync.Mutex // taken after a room's lock, and the service's
 	player PlayerID   // changed only by the client's own goroutine
 	rooms  []string
 	closed bool
@@ -55,9 +55,15 @@ func (c *Client) Player() PlayerID { return c.player }
 // store is away, that happens once it is back.
 func (c *Client) Resume() {
 	if c.resume() != nil {
-		c.s.mu.Lock()
-		defer c.s.mu.Unlock()
-		c.s.unresumed = append(c.s.unresumed, c)
+		c.resumeLater()
+	}
+}
+
+func (c *Client) resumeLater() {
+	c.s.mu.Lock()
+	defer c.s.mu.Unlock()
+	if c.sink != nil && !c.isClosed() {
+		c.s.unresumed[c] = true
 	}
 }
 
@@ -101,20 +107,24 @@ func (s *Service) resume(c *Client, player PlayerID, id string) error {
 	return s.admit(h, watcher{client: c, player: player, seat: int8(h.room.seatOf(player))})
 }
 
+// retryResumes stops at the first failure, as the store is then likely still away.
 func (s *Service) retryResumes() {
-	s.mu.Lock()
-	clients := s.unresumed
-	s.unresumed = nil
-	s.mu.Unlock()
-	for i, c := range clients {
+	for c := s.takeUnresumed(); c != nil; c = s.takeUnresumed() {
 		if c.resume() != nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.unresumed = append(s.unresumed, clients[i:]...)
-			s.unresumed = slices.DeleteFunc(s.unresumed, (*Client).isClosed)
+			c.resumeLater()
 			return
 		}
 	}
+}
+
+func (s *Service) takeUnresumed() *Client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c := range s.unresumed {
+		delete(s.unresumed, c)
+		return c
+	}
+	return nil
 }
 
 // Become makes a client that holds no seat act for another player, and resumes
@@ -197,6 +207,7 @@ func (s *Service) register(c *Client) {
 func (s *Service) unregister(c *Client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	delete(s.unresumed, c)
 	if rest := slices.DeleteFunc(s.clients[c.player], func(o *Client) bool { return o == c }); len(rest) > 0 {
 		s.clients[c.player] = rest
 	} else {

@@ -9,3 +9,27 @@ func (s *Service) ReadStored(store Store, id string) (*Snapshot, error) {
 	r, err := s.open(rec.Value, nil)
 	return &Snapshot{room: r, epoch: rec.Rev.Epoch}, err
 }
+
+// Overdue says what the clock has yet to do to a room on the client's node:
+// whose grace periods have ended, and whether the room has expired.
+func (c *Client) Overdue(room *Snapshot) (vanished []PlayerID, expired bool) {
+	s, now := c.s, c.s.store.Now()
+	h := s.lock(room.ID())
+	defer s.unlock(h)
+	for who, since := range h.waiting().away {
+		if since+s.grace <= now {
+			vanished = append(vanished, who)
+		}
+	}
+	return vanished, s.expiry(room.room) <= now
+}
+
+// FillMailbox leaves a room in memory as a long wait for its lock would.
+func (s *Service) FillMailbox(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := s.hot[id]
+	for h.mailing = true; len(h.mail) < maxMail; {
+		h.mail = append(h.mail, Message{Kind: Note})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/store/storetest"
 	"github.com/parlor/parlor/rooms"
 )
@@ -162,5 +163,82 @@ func TestARecordFromANewerReleaseIsLeftAlone(t *testing.T) {
 		rec, _ := n.store.Load(t.Context(), "room/7")
 		count, _ := n.Count()
 		same(t, "the record, and rooms left", []any{rec, count}, []any{rooms.Record{Rev: rev, Value: []byte{2, 0}}, 200})
+	})
+}
+
+func TestARequestFirstSettlesAForfeitThatCouldNotBeStored(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		ada, bob := match(n, n, "tictactoe", "{}")
+		bob.Close()
+		n.store.Always(storetest.FailBeforeCommit)
+		pass(grace)
+		n.store.Heal()
+		refused(t, ada.move(`{"cell":0}`), rooms.NotPlaying)
+		same(t, "outcome", ada.sees().Outcome, outcome(games.Forfeit, 0))
+	})
+}
+
+func TestASeatGivenWithoutAnAnswerIsPushed(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, _ *node) {
+		stored := false
+		a.store.Script(func(fault storetest.Fault, _ string) bool {
+			stored = stored || fault == storetest.FailAfterCommit
+			return stored
+		})
+		ada := a.connect("ada")
+		refused(t, errOf(ada.Create(rooms.CreateRequest{ID: room.ID, Game: "marbles"})), rooms.Unavailable)
+		a.store.Heal()
+		settle()
+		same(t, "seat", ada.sees().Seat, 0)
+	})
+}
+
+func TestAGracePeriodNeverReachesTheNextRoomOfItsID(t *testing.T) {
+	bubble(t, "two nodes", func(t *testing.T) {
+		a, b := pair(t)
+		_, bob := match(a, b, "marbles", "{}")
+		bob.Close()
+		pass(grace - time.Second)
+		a.store.Always(storetest.DropHint)
+		accepted(t, b.Shut(room.ID))
+		bob = b.connect("bob")
+		bob.create("marbles", "{}")
+		accepted(t, b.connect("eve").join())
+		pass(2 * time.Second)
+		same(t, "bob was put out", heard(bob, &bob.closed), nil)
+	})
+}
+
+func TestAFullMailboxDoesNotHideAPlayersReturn(t *testing.T) {
+	bubble(t, "two nodes", func(t *testing.T) {
+		a, b := pair(t)
+		ada, bob := match(a, b, "marbles", "{}")
+		bob.Close()
+		pass(grace - time.Second)
+		a.FillMailbox(room.ID)
+		b.connect("bob")
+		pass(2 * time.Second)
+		st := ada.sees()
+		same(t, "status and presence", []any{st.Status, connected(st)}, []any{rooms.Playing, []bool{true, true}})
+	})
+}
+
+func TestAStoreThatLostCommitsAndWentOnFromThere(t *testing.T) {
+	bubble(t, "two nodes", func(t *testing.T) {
+		a, b := pair(t)
+		a.store.Always(storetest.DropHint)
+		ada, bob := a.connect("ada"), a.connect("bob")
+		ada.create("wordgrid", `{"players":3}`)
+		older, _ := b.store.Load(t.Context(), "room/room")
+		accepted(t, bob.join())
+		settle()
+		newer, _ := b.store.Load(t.Context(), "room/room")
+		accepted(t, b.store.Commit(t.Context(), &rooms.Change{Key: "room/room", From: newer.Rev, To: older.Rev, Value: older.Value}))
+
+		accepted(t, b.connect("eve").join()) // the same version and seat as bob's
+		a.store.Gap()
+		same(t, "in seat 1", ada.sees().Players[1].Name, "eve")
+		same(t, "bob was told", heard(bob, &bob.closed), []string{"left"})
 	})
 }

@@ -115,9 +115,9 @@ func (s *Service) adopt(h *hotRoom, rec Record) error {
 	if rec.Rev == (Revision{}) {
 		return nil
 	}
-	h.fresh = false
 	r, err := s.open(rec.Value, h.room)
 	if err != nil {
+		h.fresh = false
 		return s.unavailable(fmt.Errorf("opening a room: %w", err))
 	}
 	s.install(h, r, rec.Rev, "", nil)

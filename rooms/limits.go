@@ -35,8 +35,9 @@ const (
 type quota int
 
 const (
-	creating quota = iota
-	guessing       // refusals that tell a stranger something about a room
+	creating  quota = iota
+	guessing        // refusals that tell a stranger something about a room
+	unlocking       // passwords checked, right or wrong: each is slow, and others queue behind it
 	chatting
 	quotaCount
 )
@@ -52,6 +53,10 @@ var quotaRates = [quotaCount]struct {
 	guessing: {
 		throttle.Rate{Burst: 30, Every: 4 * time.Second}, throttle.Rate{Burst: 100, Every: 2 * time.Second},
 		"Too many wrong room ids or passwords; wait a moment",
+	},
+	unlocking: {
+		throttle.Rate{Burst: 10, Every: 2 * time.Second}, throttle.Rate{Burst: 200, Every: 200 * time.Millisecond},
+		"Too many passwords; wait a moment",
 	},
 	chatting: {
 		throttle.Rate{Burst: 20, Every: time.Second}, throttle.Rate{Burst: 200, Every: 50 * time.Millisecond},

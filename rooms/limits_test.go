@@ -68,6 +68,19 @@ func TestRoomsCannotBeFoundByTrying(t *testing.T) {
 	})
 }
 
+func TestCheckingPasswordsIsLimitedForThoseWhoKnowThem(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t, limited)
+		accepted(t, errOf(n.connect("ada").Create(rooms.CreateRequest{ID: room.ID, Game: "marbles", Password: "sesame"})))
+		eve, watch := n.connect("eve"), rooms.JoinRequest{Password: "sesame", Spectate: true}
+		for range 10 {
+			accepted(t, errOf(eve.Join(room, watch)))
+		}
+		refused(t, errOf(eve.Join(room, watch)), rooms.RateLimited)
+		accepted(t, errOf(n.connect("bob").Join(room, watch)))
+	})
+}
+
 func TestAClassBehindOneAddressCanPlay(t *testing.T) {
 	bubble(t, "one node", func(t *testing.T) {
 		n := lone(t, limited)

@@ -149,6 +149,7 @@ func TestQuickMatchPassesOverTheAbsentAndTheDifferent(t *testing.T) {
 		ada := a.connect("ada")
 		first := ask(ada, "{}")
 		same(t, "asking twice", ask(ada, "{}"), first)
+		same(t, "with a blank clock", ask(ada, `{"turnSeconds":null}`), first)
 		ada.Close()
 		pass(3 * time.Second)
 		if bobs, dans := ask(b.connect("bob"), "{}"), ask(b.connect("dan"), `{"size":4}`); bobs == first || dans == first || bobs == dans {

@@ -4,7 +4,7 @@ import (
 	"strings"
 )
 
-// maxMail bounds a room's unread messages. Any may be lost in any case.
+// maxMail bounds a room's unread messages.
 const maxMail = 256
 
 // presenceChanged is mail that a node sends itself when the census has news of a room.
@@ -70,6 +70,11 @@ func (s *Service) readMail(h *hotRoom) {
 		default:
 			s.hearPresence(h)
 		}
+	}
+	if len(mail) == maxMail {
+		// Some may have been turned away, and nothing repeats news of presence.
+		s.hearPresence(h)
+		h.fresh = false
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -63,9 +64,9 @@ func TestModel(t *testing.T) {
 func (m *model) actions() map[string]func(*rapid.T) {
 	request := func(do func(*rapid.T, *person) error) func(*rapid.T) {
 		return func(t *rapid.T) {
-			before := m.truth(t)
-			err := do(t, m.someone(t))
-			if after := m.truth(t); err != nil && !unavailable(err) && before != nil && after != nil && after.Version() != before.Version() {
+			p := m.someone(t)
+			untouched := m.leftToTheClock(t, p)
+			if err := do(t, p); err != nil && !unavailable(err) && !untouched(m.truth(t)) {
 				t.Fatalf("a refusal (%v) changed the room", err)
 			}
 		}
@@ -101,6 +102,31 @@ func (m *model) actions() map[string]func(*rapid.T) {
 			n := rapid.SampledFrom(m.nodes).Draw(t, "node")
 			n.store.Random(rapid.Uint64().Draw(t, "seed"), rapid.SampledFrom([]float64{0, 0.1, 0.4}).Draw(t, "rate"))
 		},
+	}
+}
+
+// leftToTheClock returns a test of whether a later room is the present one. A
+// request first settles what its node's timer could not store, so the test
+// allows for that one change, if it is overdue now.
+func (m *model) leftToTheClock(t *rapid.T, p *person) func(after *rooms.Snapshot) bool {
+	before := m.truth(t)
+	if before == nil {
+		return func(after *rooms.Snapshot) bool { return after == nil }
+	}
+	vanished, expired := p.Overdue(before)
+	return func(after *rooms.Snapshot) bool {
+		switch {
+		case after == nil:
+			return expired
+		case after.Epoch() != before.Epoch():
+			return false
+		case after.Version() == before.Version():
+			return true
+		}
+		forfeited := before.Status() == rooms.Playing && after.Outcome() != nil && after.Outcome().Reason == games.Forfeit
+		return forfeited && after.Version() == before.Version()+1 && slices.ContainsFunc(vanished, func(who rooms.PlayerID) bool {
+			return before.SeatOf(who) != games.Spectator && after.SeatOf(who) == games.Spectator
+		})
 	}
 }
 

@@ -1,6 +1,8 @@
 package rooms
 
 import (
+	"maps"
+
 	"github.com/parlor/parlor/games"
 )
 
@@ -101,21 +103,23 @@ func (s *Service) trackAbsence(h *hotRoom, now int64) {
 		return
 	}
 	p := h.waiting()
-	away := make(map[PlayerID]int64, len(p.away))
-	for _, seat := range absent.list() {
-		who := h.room.at(seat)
-		since, known := p.away[who.id]
-		switch {
-		case known:
+	if p.away == nil {
+		p.away = map[PlayerID]int64{}
+	}
+	maps.DeleteFunc(p.away, func(id PlayerID, _ int64) bool {
+		who := h.room.holder(id)
+		return who == nil || !absent.has(who.seat)
+	})
+	for _, who := range h.room.players {
+		switch _, known := p.away[who.id]; {
+		case known || !absent.has(who.seat):
 		case first && who.door == Classic:
 			// Nobody had the room in memory to see this player go.
-			since = max(h.room.touched, s.census.lastSeen(h.id))
+			p.away[who.id] = max(h.room.touched, s.census.lastSeen(h.id))
 		default:
-			since = now
+			p.away[who.id] = now
 		}
-		away[who.id] = since
 	}
-	p.away = away
 }
 
 // graceEnds returns the first grace period to end, or a time of 0.

@@ -52,6 +52,9 @@ type watcher struct {
 // the room has been deleted, with r as its last state.
 func (s *Service) install(h *hotRoom, r *room, rev Revision, closed CloseReason, by *Client) *Snapshot {
 	prev := h.room
+	// A room that was loaded need not follow from the cached one, whatever its
+	// counters say: the store may have lost commits, or lost rules have come back.
+	unrelated := prev == nil || !h.fresh && (rev != h.rev || !r.lost())
 	h.fresh, h.recheckAt = true, r.clock+recheckSoon
 	if rev == (Revision{}) {
 		last := s.snapshot(h, r)
@@ -62,6 +65,7 @@ func (s *Service) install(h *hotRoom, r *room, rev Revision, closed CloseReason,
 			return closed
 		})
 		h.room, h.rev, h.chat, h.there = nil, rev, nil, attendance{}
+		h.stopWaiting()
 		return last
 	}
 
@@ -70,11 +74,11 @@ func (s *Service) install(h *hotRoom, r *room, rev Revision, closed CloseReason,
 		h.there = s.census.elsewhere(h.id, rev.Epoch, s.node)
 	}
 	known := len(h.watchers)
-	if prev == nil || prev.roster != r.roster {
+	if unrelated || prev.roster != r.roster {
 		known = s.reseat(h, by)
 	}
 	snapshot := s.snapshot(h, r)
-	if prev != nil && prev.version != r.version {
+	if unrelated || prev.version != r.version {
 		h.push(snapshot, h.watchers[:known], Stored, by)
 	}
 	for _, w := range h.watchers[known:] {

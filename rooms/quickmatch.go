@@ -65,7 +65,7 @@ func withTurnClock(g games.Game, options json.RawMessage) json.RawMessage {
 	if !g.Info().Clocked || options != nil && json.Unmarshal(options, &fields) != nil || fields == nil {
 		return options
 	}
-	if _, set := fields["turnSeconds"]; !set {
+	if seconds, set := fields["turnSeconds"]; !set || string(seconds) == "null" {
 		fields["turnSeconds"] = json.RawMessage(quickTurnSeconds)
 	}
 	options, _ = json.Marshal(fields) // it has just been unmarshalled

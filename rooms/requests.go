@@ -139,6 +139,9 @@ func (c *Client) Join(ref Ref, req JoinRequest) (*Snapshot, error) {
 		if req.Password == "" {
 			return res, Refuse(WrongPassword, "This room needs its password")
 		}
+		if err := c.spend(unlocking); err != nil {
+			return res, err
+		}
 		if cmd.proof = res.snapshot.room.password; !c.s.checkPassword(req.Password, cmd.proof) {
 			return res, err
 		}

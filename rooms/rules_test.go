@@ -29,11 +29,11 @@ func counter(source string) games.Game {
 		Name: "counter", Version: source, MinPlayers: 2, MaxPlayers: 2,
 		Setup:  func(s *step) tally { return tally{Deadline: s.Now + 1000} },
 		Active: func(s *tally) []int { return []int{s.Turn} },
-		Move: func(s *tally, seat int, m tallyMove, _ *step) error {
+		Move: func(s *tally, seat int, m tallyMove, at *step) error {
 			if s.Total += len(source); m.Crash {
 				return errors.New("the secret is 42")
 			}
-			s.Turn = 1 - seat
+			s.Turn, s.Deadline = 1-seat, at.Now+1000
 			return nil
 		},
 		Outcome: func(*tally) *games.Outcome { return nil },
@@ -44,7 +44,10 @@ func counter(source string) games.Game {
 			}
 			return 0
 		},
-		Timeout: func(*tally, *step) {
+		Timeout: func(s *tally, at *step) {
+			if strings.Contains(source, "at once") {
+				s.Deadline = max(s.Deadline+1, at.Now-5)
+			}
 			if strings.Contains(source, "panics") {
 				panic("oops")
 			}
@@ -137,6 +140,53 @@ func TestATimeoutThatKeepsFailingAbortsItsMatch(t *testing.T) {
 			same(t, "outcome", ada.sees().Outcome, outcome(games.Aborted))
 		})
 	}
+}
+
+func TestAGameThatIsAlwaysDueCanStillBeAbandoned(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t, func(cfg *rooms.Config) { cfg.GracePeriod, cfg.RoomTTL = 2*time.Second, 2*time.Second })
+		n.games.Put(counter("timeout again at once"))
+		ada, bob := match(n, n, "counter", "{}")
+		bob.Close()
+		pass(3 * time.Second)
+		same(t, "outcome", ada.sees().Outcome, outcome(games.Forfeit, 0))
+
+		accepted(t, n.connect("eve").join())
+		for _, p := range n.people {
+			p.Close()
+		}
+		pass(3 * time.Second)
+		count, _ := n.Count()
+		same(t, "rooms", count, 0)
+	})
+}
+
+func TestEachDeadlineHasItsOwnTries(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		n.games.Put(counter("timeout panics"))
+		ada, _ := match(n, n, "counter", "{}")
+		pass(1300 * time.Millisecond) // two failures
+		accepted(t, ada.move("{}"))
+		pass(1100 * time.Millisecond)
+		same(t, "after the next deadline's first", ada.sees().Status, rooms.Playing)
+	})
+}
+
+func TestARematchKeepsRulesThatItsBotsCanPlay(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		ada := n.connect("ada")
+		ada.create("tictactoe", "{}")
+		accepted(t, errOf(ada.AddBot(room, "")))
+		g := n.games.Get("tictactoe")
+		info := *g.Info()
+		info.Version, info.Bots = "without bots", false
+		n.games.Put(sourced{g, &info})
+		accepted(t, errOf(ada.Reset(room)))
+		pass(10 * time.Second)
+		same(t, "active once the bot has opened", ada.sees().Active, []int{0})
+	})
 }
 
 // spy records what a game's bots are shown.

@@ -83,6 +83,17 @@ func TestKicking(t *testing.T) {
 	})
 }
 
+func TestAnEarlierDepartureIsNotTheReasonForTheNext(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, b *node) {
+		ada, bob := match(a, b, "wordgrid", `{"players":3}`)
+		accepted(t, errOf(ada.Kick(room, 1)))
+		settle()
+		accepted(t, bob.join())
+		accepted(t, a.Shut(room.ID))
+		same(t, "bob was told", heard(bob, &bob.closed), []string{"kicked", "closed"})
+	})
+}
+
 func TestTheLastVoteCanLeave(t *testing.T) {
 	everywhere(t, func(t *testing.T, a, b *node) {
 		ada, bob := match(a, b, "wordgrid", `{"players":3}`)

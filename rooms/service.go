@@ -78,8 +78,8 @@ type Service struct {
 	closed  bool
 	hot     map[string]*hotRoom
 	clients map[PlayerID][]*Client
-	// unresumed are the clients that connected while the store was away.
-	unresumed []*Client
+	// unresumed are the clients that the store's absence may have kept out of a room.
+	unresumed map[*Client]bool
 
 	quotas   quotas
 	rulebook rulebook
@@ -109,6 +109,7 @@ func New(cfg Config) (*Service, error) {
 		thinking: make(chan struct{}, slots+1),
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.unresumed = map[*Client]bool{}
 	s.quotas.init()
 	s.awake.Store(s.store.Now())
 	s.trackSkew()

@@ -116,6 +116,9 @@ func (d *draft) seat(p player) error {
 	p.seat = bits.TrailingZeros64(^uint64(d.occupied()))
 	d.players = slices.Insert(d.players, p.seat, p) // every lower seat is taken
 	d.roster++
+	if d.gone.player == p.id {
+		d.gone = departure{} // or it would be taken for the reason that they go next
+	}
 	if d.full() {
 		return d.begin()
 	}
@@ -190,6 +193,9 @@ func (d *draft) newestTerms() *terms {
 	}
 	t, err := newTerms(g, d.options)
 	if n := len(d.players); err != nil || n < t.least || n > t.most {
+		return d.terms
+	}
+	if d.humans() != d.occupied() && !g.Info().Bots {
 		return d.terms
 	}
 	return t

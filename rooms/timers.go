@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"errors"
 	"time"
 )
 
@@ -26,7 +27,8 @@ type pending struct {
 	away     map[PlayerID]int64 // since when
 	bots     map[botTurn]*bot
 	holdOff  int64 // nothing is tried again before this
-	failures int   // of the current timeout
+	failures int   // of the timeout for failedAt
+	failedAt int64 // a deadline
 }
 
 func (h *hotRoom) waiting() *pending {
@@ -50,6 +52,13 @@ func (p *pending) stop() {
 	for _, b := range p.bots {
 		b.cancel()
 	}
+}
+
+// stopWaiting forgets all that a room waited for, which must not pass to the
+// next room of its id.
+func (h *hotRoom) stopWaiting() {
+	h.pending.stop()
+	h.pending, h.used = nil, 0
 }
 
 // slack is how stale a room's record of its last visit may be. Expiry waits
@@ -87,8 +96,7 @@ func (s *Service) lastOut(h *hotRoom) {
 // schedule sets the room's timer and bots going for its present state.
 func (s *Service) schedule(h *hotRoom) {
 	if h.room == nil {
-		h.pending.stop()
-		h.pending, h.used = nil, 0
+		h.stopWaiting()
 		return
 	}
 	now := s.store.Now()
@@ -171,48 +179,60 @@ func (s *Service) settle(h *hotRoom) error {
 		return nil
 	}
 	now := s.store.Now()
-	if h.used == 0 {
-		s.trackAbsence(h, now)
-	}
 	cmd := s.overdue(h, now)
 	if cmd == nil {
 		return nil
 	}
 	p := h.waiting()
-	_, err := s.apply(h, order{command: cmd})
+	// Losing a race brings in another room, or news of who is connected.
+	_, err := s.apply(h, order{command: cmd, guard: func(*Snapshot) error {
+		if s.overdue(h, now) != cmd {
+			return errOvertaken
+		}
+		return nil
+	}})
 	switch {
-	case err == nil || is(err, RoomNotFound):
+	case err == nil || is(err, RoomNotFound) || errors.Is(err, errOvertaken):
 		p.failures = 0
 		p.holdOff = now + 10 // a game whose every deadline is at once must not spin
 		return nil
 	case is(err, GameFailed):
-		p.failures++
+		p.failures, p.failedAt = p.failures+1, h.room.status.Deadline
 		err = nil
 	}
 	p.holdOff = now + retryDelay
 	return err
 }
 
+var errOvertaken = Refuse(WrongState, "That is no longer due")
+
 // overdue returns the command that the clock calls for, or nil.
 func (s *Service) overdue(h *hotRoom, now int64) command {
+	s.trackAbsence(h, now)
 	r, p := h.room, h.pending
+	if p != nil && p.failedAt != r.status.Deadline {
+		p.failures = 0
+	}
 	if p != nil && p.failures > 0 && now < p.holdOff {
 		return nil
 	}
-	if deadline := r.status.Deadline; deadline != 0 && deadline <= now {
-		return timeout{giveUp: p != nil && p.failures >= timeoutTries-1}
+	// The earliest goes first, or a game that is always due would keep its room for ever.
+	who, vanishAt := s.graceEnds(h)
+	var expireAt int64
+	if h.present() == (attendance{}) && (p == nil || p.visited == 0) {
+		expireAt = s.expiry(r)
 	}
-	who, at := s.graceEnds(h)
-	vanished := at != 0 && at <= now
-	expired := s.expiry(r) <= now && h.present() == attendance{} && (p == nil || p.visited == 0)
-	switch {
-	case !vanished && !expired:
-		return nil
-	case s.bus != nil && s.peers.deaf(now):
+	absenceAt := earliest(vanishAt, expireAt)
+	if absenceAt != 0 && absenceAt <= now && s.bus != nil && s.peers.deaf(now) {
 		// Out of touch with the other nodes, this one cannot tell who is there.
-		h.waiting().holdOff = now + retryDelay
+		absenceAt, h.waiting().holdOff = 0, now+retryDelay
+	}
+	switch at := earliest(r.status.Deadline, absenceAt); {
+	case at == 0 || at > now:
 		return nil
-	case vanished:
+	case at == r.status.Deadline:
+		return timeout{giveUp: p != nil && p.failures >= timeoutTries-1}
+	case at == vanishAt:
 		return vanish{who}
 	}
 	return expire{r.touched}
