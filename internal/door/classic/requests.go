@@ -44,7 +44,7 @@ func Handles(event string) bool { return handlers[event] != nil }
 // Handle carries out a classic event. The caller passes its error to [Session.Refuse].
 func (s *Session) Handle(c *rooms.Client, event string, arguments []json.RawMessage) error {
 	err := handlers[event](s, c, arguments)
-	s.justBack = false
+	s.justBack, s.caughtUp = false, false
 	return err
 }
 
@@ -59,7 +59,10 @@ func (s *Session) Refuse(c *rooms.Client, event string, arguments []json.RawMess
 	if ref, ok := args(arguments).ref(0); ok && event == "reset-board" {
 		s.behind = ref.ID
 	}
-	if s.showing(s.behind) {
+	// A catch-up can run to megabytes, so a flood that never reaches Handle gets
+	// only one. The page's next turn brings another if it is needed.
+	if !s.caughtUp && s.showing(s.behind) {
+		s.caughtUp = true
 		c.Resend(s.behind)
 	}
 	s.behind = ""

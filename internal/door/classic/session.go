@@ -32,11 +32,13 @@ type Session struct {
 	out Emitter
 
 	justBack bool   // the page has reconnected and sent nothing since
+	caughtUp bool   // a refusal has brought a catch-up since the last event was handled
 	behind   string // the room that the event being refused showed it to be behind in
 
 	mu     sync.Mutex
 	shown  []shown
 	notice *time.Timer
+	closed bool
 }
 
 // shown is how far a page has been told of one room.
@@ -96,7 +98,7 @@ func (s *Session) RoomChanged(u rooms.Update) {
 		s.out.Emit("success-create-room", "X")
 	case arrived && u.Own:
 		s.out.Emit("success-join-room", "O", json.RawMessage(m.sizeText))
-	case arrived || p.match != u.Match():
+	case arrived || p.match != u.Match() || int(p.moves) > len(played): // a store can lose its latest moves
 		if p.moves, p.ownReset = 0, u.Own; !u.Own {
 			s.out.EmitJSON(resetPacket)
 		}
@@ -132,7 +134,9 @@ func (s *Session) RoomClosed(u rooms.Update, heartbeat time.Duration, drop func(
 	if s.shown = slices.Delete(s.shown, i, i+1); !u.Own {
 		s.out.Emit(leftEvent)
 		s.keepNotice()
-		s.notice = time.AfterFunc(heartbeat, drop)
+		if !s.closed {
+			s.notice = time.AfterFunc(heartbeat, drop)
+		}
 	}
 	return true
 }
@@ -157,6 +161,7 @@ func (s *Session) Reconnected(lost bool) {
 // Closed ends the session. A page that disconnected on purpose leaves its rooms.
 func (s *Session) Closed(c *rooms.Client, onPurpose bool) {
 	s.mu.Lock()
+	s.closed = true
 	s.keepNotice()
 	pages := slices.Clone(s.shown)
 	s.mu.Unlock()

@@ -1,0 +1,142 @@
+package classic
+
+import (
+	"encoding/json"
+	"net/netip"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/tictactoe"
+	"github.com/parlor/parlor/internal/store/memory"
+	"github.com/parlor/parlor/rooms"
+)
+
+const (
+	heartbeat = time.Second
+	turnEvent = "success-player-turn"
+)
+
+// A page is a session that keeps the names of its events.
+type page struct {
+	Session
+	t       *testing.T
+	client  *rooms.Client
+	events  []string
+	updates []rooms.Update
+	dropped atomic.Bool
+}
+
+func (p *page) Emit(event string, _ ...any) { p.events = append(p.events, event) }
+func (*page) Chat(rooms.ChatLine)           {}
+func (*page) Lobby([]byte)                  {}
+
+func (p *page) EmitJSON(array []byte) {
+	var packet []any
+	if err := json.Unmarshal(array, &packet); err != nil {
+		p.t.Fatal(err)
+	}
+	p.Emit(packet[0].(string))
+}
+
+func (p *page) RoomChanged(u rooms.Update) {
+	p.updates = append(p.updates, u)
+	p.Session.RoomChanged(u)
+}
+
+func (p *page) RoomClosed(u rooms.Update, _ rooms.CloseReason) {
+	p.Session.RoomClosed(u, heartbeat, func() { p.dropped.Store(true) })
+}
+
+func arguments(texts ...string) (list []json.RawMessage) {
+	for _, text := range texts {
+		list = append(list, json.RawMessage(text))
+	}
+	return list
+}
+
+func (p *page) send(event string, texts ...string) {
+	p.t.Helper()
+	if err := p.Handle(p.client, event, arguments(texts...)); err != nil {
+		p.t.Fatalf("%s: %v", event, err)
+	}
+}
+
+func (p *page) heard(want ...string) {
+	p.t.Helper()
+	if !slices.Equal(p.events, want) {
+		p.t.Fatalf("heard %q, want %q", p.events, want)
+	}
+	p.events = nil
+}
+
+// afterOneMove runs a test in room 1, on a fake clock.
+func afterOneMove(t *testing.T, test func(x, o *page)) {
+	synctest.Test(t, func(t *testing.T) {
+		store, offered := memory.New(), new(games.Registry)
+		defer store.Close()
+		offered.Put(tictactoe.New())
+		service, err := rooms.New(rooms.Config{Store: store, Games: offered})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer service.Close()
+		open := func(name string) *page {
+			p := &page{t: t}
+			p.Init(p)
+			p.client = service.Connect(rooms.PlayerFromName("test", name), netip.IPv6Loopback(), p)
+			return p
+		}
+		x, o := open("x"), open("o")
+		x.send("create-room", "1", "3")
+		o.send("join-room", "1")
+		x.send("player-turn", `["X","","","","","","","",""]`, "1")
+		x.heard("success-create-room", joinedEvent, turnEvent)
+		o.heard("success-join-room", turnEvent)
+		test(x, o)
+	})
+}
+
+func TestAFloodOfResetsGetsOneCatchUp(t *testing.T) {
+	afterOneMove(t, func(x, o *page) {
+		const refusal = "error-reset-board"
+		flood := func() {
+			for range 3 {
+				x.Refuse(x.client, "reset-board", arguments("1"), &rooms.Error{Code: rooms.RateLimited})
+			}
+		}
+		flood()
+		x.heard(refusal, resetEvent, turnEvent, refusal, refusal)
+		x.send("reset-board", "1")
+		flood()
+		x.heard(refusal, resetEvent, refusal, refusal)
+	})
+}
+
+func TestAPageAheadOfTheStoreIsCaughtUp(t *testing.T) {
+	afterOneMove(t, func(x, o *page) {
+		o.send("player-turn", `["X","O","","","","","","",""]`, "1")
+		older := x.updates[len(x.updates)-2]
+		older.Own = false
+		x.Session.RoomChanged(older)
+		x.heard(turnEvent, resetEvent, turnEvent)
+	})
+}
+
+func TestOnlyALiveConnectionDropsItsNotice(t *testing.T) {
+	for _, live := range []bool{true, false} {
+		afterOneMove(t, func(x, o *page) {
+			if !live {
+				x.Closed(x.client, false) // and its client is yet to be
+			}
+			o.send("leave-room", "1")
+			time.Sleep(2 * heartbeat)
+			if x.dropped.Load() != live {
+				x.t.Errorf("live: %v, dropped: %v", live, !live)
+			}
+		})
+	}
+}
