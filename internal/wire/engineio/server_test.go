@@ -69,7 +69,10 @@ func (h echo) Message(data []byte, binary bool) {
 	switch string(data) {
 	case "block":
 		h.blocked <- struct{}{}
-		<-h.unblock
+		select {
+		case <-h.unblock:
+		case <-h.t.Context().Done():
+		}
 	case "panic":
 		panic("as asked")
 	}

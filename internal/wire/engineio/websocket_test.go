@@ -125,9 +125,9 @@ func TestPollingOutlivesAFailedUpgrade(t *testing.T) {
 
 func TestShutdownLetsAHandlerFinish(t *testing.T) {
 	s := newSite(t, Options{})
-	client, session := s.startWebSocket("EIO=4"), s.startPolling("4")
-	<-s.opened
+	session := s.startPolling("4")
 	polling := <-s.opened
+	client := s.startWebSocket("EIO=4")
 	client.Send("4block", "4too late")
 	<-s.blocked
 
@@ -154,7 +154,6 @@ func TestShutdownLetsAHandlerFinish(t *testing.T) {
 
 func TestShutdownHonoursItsContext(t *testing.T) {
 	s := newSite(t, Options{})
-	defer close(s.unblock)
 	client := s.startWebSocket("EIO=4")
 	client.Send("4block")
 	<-s.blocked
