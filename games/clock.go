@@ -81,8 +81,23 @@ func splitClock(options []byte) (rest []byte, seconds int64, err error) {
 }
 
 type clockedGame struct {
-	inner Game
-	info  Info
+	inner  Game
+	info   Info
+	recent recent[clockOptions]
+}
+
+type clockOptions struct {
+	rest    []byte
+	seconds int64
+}
+
+// split is splitClock for options that Configure has passed.
+func (g *clockedGame) split(options []byte) (rest []byte, seconds int64, err error) {
+	parts, err := g.recent.parse(options, func(text []byte) (o clockOptions, err error) {
+		o.rest, o.seconds, err = splitClock(text)
+		return o, err
+	})
+	return parts.rest, parts.seconds, err
 }
 
 func (g *clockedGame) Info() *Info { return &g.info }
@@ -105,7 +120,7 @@ func (g *clockedGame) Configure(options json.RawMessage) (Config, error) {
 }
 
 func (g *clockedGame) Start(table Table, ctx Context) (State, error) {
-	options, seconds, err := splitClock(table.Options)
+	options, seconds, err := g.split(table.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +137,7 @@ func (g *clockedGame) Start(table Table, ctx Context) (State, error) {
 }
 
 func (g *clockedGame) Load(table Table, saved []byte) (State, error) {
-	options, seconds, err := splitClock(table.Options)
+	options, seconds, err := g.split(table.Options)
 	if err != nil {
 		return nil, err
 	}

@@ -117,6 +117,9 @@ type typedGame[O, S, M, V any] struct {
 	move    *shape
 	unshare unsharer
 	scratch sync.Pool // of *scratch[O, M]
+
+	recent         recent[O]
+	unshareOptions unsharer
 }
 
 func (g *typedGame[O, S, M, V]) compile() (err error) {
@@ -134,6 +137,9 @@ func (g *typedGame[O, S, M, V]) compile() (err error) {
 		return errors.New("it needs Moves for OfferMoves")
 	}
 	if g.options, err = objectShape(reflect.TypeFor[O](), "option"); err != nil {
+		return fmt.Errorf("options: %w", err)
+	}
+	if g.unshareOptions, err = newUnsharer(reflect.TypeFor[O]()); err != nil {
 		return fmt.Errorf("options: %w", err)
 	}
 	if g.move, err = objectShape(reflect.TypeFor[M](), "field"); err != nil {
@@ -204,8 +210,16 @@ func (g *typedGame[O, S, M, V]) Load(table Table, saved []byte) (_ State, err er
 
 func (g *typedGame[O, S, M, V]) newState(table Table) (*typedState[O, S, M, V], error) {
 	m := &match[O, S, M, V]{game: g, seats: slices.Clone(table.Seats), opener: table.Opener}
-	if err := json.Unmarshal(table.Options, &m.options); err != nil {
+	var err error
+	m.options, err = g.recent.parse(table.Options, func(text []byte) (options O, err error) {
+		err = json.Unmarshal(text, &options)
+		return options, err
+	})
+	if err != nil {
 		return nil, fmt.Errorf("reading the options of %s: %w", g.info.Name, err)
+	}
+	if g.unshareOptions != nil {
+		g.unshareOptions(reflect.ValueOf(&m.options).Elem())
 	}
 	return &typedState[O, S, M, V]{match: m}, nil
 }

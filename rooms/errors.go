@@ -56,6 +56,9 @@ func is(err error, code Code) bool { return err != nil && Refusal(err).Code == c
 
 // gameFailed hides the cause from the player: it could quote a secret.
 func gameFailed(cause error) error {
+	if is(cause, GameFailed) {
+		return cause
+	}
 	return &Error{Code: GameFailed, Message: "The game's rules failed; nothing was changed", cause: cause}
 }
 

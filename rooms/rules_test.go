@@ -189,6 +189,29 @@ func TestARematchKeepsRulesThatItsBotsCanPlay(t *testing.T) {
 	})
 }
 
+// reckless is a game with none of the care that typed rules take.
+type reckless struct{ games.Game }
+
+type recklessState struct{ games.State }
+
+func (g reckless) Start(table games.Table, ctx games.Context) (games.State, error) {
+	s, err := g.Game.Start(table, ctx)
+	return recklessState{s}, err
+}
+
+func (recklessState) Apply(games.Input, games.Context) (games.State, error) { panic("oops") }
+
+func TestAPanicInAGameEndsOnlyItsMatch(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		n.games.Put(reckless{counter("timeout")})
+		ada, _ := match(n, n, "counter", "{}")
+		refused(t, ada.move("{}"), rooms.GameFailed)
+		pass(3 * time.Second)
+		same(t, "outcome", ada.sees().Outcome, outcome(games.Aborted))
+	})
+}
+
 // spy records what a game's bots are shown.
 type spy struct {
 	games.Game

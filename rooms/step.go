@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"runtime/debug"
 	"slices"
 
 	"github.com/parlor/parlor/games"
@@ -45,7 +46,8 @@ const (
 
 // step works out what a command does to r, which is nil if there is no such
 // room. It changes nothing, and depends on nothing but its arguments.
-func step(r *room, cmd command, now int64, offered *games.Registry) (*draft, error) {
+func step(r *room, cmd command, now int64, offered *games.Registry) (_ *draft, err error) {
+	defer contain(&err)
 	d := &draft{room: new(room), now: now, offered: offered, shared: true}
 	if r != nil {
 		*d.room = *r
@@ -62,6 +64,14 @@ func step(r *room, cmd command, now int64, offered *games.Registry) (*draft, err
 		d.version--
 	}
 	return d, nil
+}
+
+// contain turns a game's panic into a refusal. It may happen on a timer's
+// goroutine, where it would end the process.
+func contain(err *error) {
+	if p := recover(); p != nil {
+		*err = gameFailed(fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
+	}
 }
 
 func (d *draft) keep() error {
@@ -212,7 +222,7 @@ func (r *room) context(now int64) games.Context {
 // play gives the running match an input.
 func (d *draft) play(in games.Input) error {
 	d.steps++
-	state, err := d.state.Apply(in, d.context(d.now))
+	state, err := applySafely(d.state, in, d.context(d.now))
 	if err != nil {
 		d.steps--
 		if illegal, ok := errors.AsType[games.Illegal](err); ok && in.Kind == games.Move {
@@ -223,6 +233,12 @@ func (d *draft) play(in games.Input) error {
 	d.moved = in.Kind == games.Move
 	d.advance(state, in.Seat, in.Move)
 	return nil
+}
+
+// applySafely lets a timeout or a departure go on to abort the match.
+func applySafely(s games.State, in games.Input, ctx games.Context) (_ games.State, err error) {
+	defer contain(&err)
+	return s.Apply(in, ctx)
 }
 
 func (d *draft) advance(state games.State, seat int, move []byte) {

@@ -1,64 +1,141 @@
 package native
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
-	"reflect"
+	"math"
+	"strconv"
 
-	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
 )
 
 // A request has the fields of every event. Null counts as absent.
 type request struct {
-	Token    *string         `json:"token"`
-	RoomID   *string         `json:"roomId"`
-	Game     string          `json:"game"`
-	Options  json.RawMessage `json:"options"`
-	Name     string          `json:"name"`
-	Public   bool            `json:"public"`
-	Password string          `json:"password"`
-	Spectate bool            `json:"spectate"`
-	Move     json.RawMessage `json:"move"`
-	MoveID   string          `json:"moveId"`
-	Match    *uint64         `json:"match"`
-	From     uint64          `json:"from"`
-	Seat     *int            `json:"seat"`
-	Level    games.Level     `json:"level"`
-	Cursor   string          `json:"cursor"`
-	Text     string          `json:"text"`
+	token, roomID        optional[string]
+	game, name, password string
+	level, cursor, text  string
+	moveID               string
+	options, move        json.RawMessage // valid only while the event is
+	public, spectate     bool
+	match, seat, from    optional[int]
 }
 
-func decode(e *socketio.Event) (*request, error) {
-	req := new(request)
+type optional[T any] struct {
+	value T
+	set   bool
+}
+
+// decode reads an event's object. Every move comes through here, and
+// encoding/json would cost it as much as the rules do.
+func (req *request) decode(e *socketio.Event) error {
 	switch {
 	case len(e.Attachments) > 0:
-		return nil, rooms.Refuse(rooms.BadRequest, "%s takes no binary data", e.Name)
+		return rooms.Refuse(rooms.BadRequest, "%s takes no binary data", e.Name)
 	case len(e.Args) == 0 || string(e.Args[0]) == "null":
-		return req, nil
+		return nil
 	case holdsObject(e.Args[0]):
-		return nil, rooms.Refuse(rooms.BadRequest, "The request arrived as a JSON string; emit the object itself, not its text")
+		return rooms.Refuse(rooms.BadRequest, "The request arrived as a JSON string; emit the object itself, not its text")
 	case e.Args[0][0] != '{':
-		return nil, rooms.Refuse(rooms.BadRequest, "%s takes one object", e.Name)
+		return rooms.Refuse(rooms.BadRequest, "%s takes one object", e.Name)
 	}
-	if err := json.Unmarshal(e.Args[0], req); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, rooms.Refuse(rooms.BadRequest, "%s must be %s", wrong.Field, kindNames[wrong.Type.Kind()])
+	for quoted, value := range socketio.Members(e.Args[0]) {
+		if string(value) == "null" {
+			continue
 		}
-		return nil, rooms.Refuse(rooms.BadRequest, "The request is not valid JSON")
+		name := unquote(quoted)
+		if want := req.set(name, value); want != "" {
+			return rooms.Refuse(rooms.BadRequest, "%s must be %s", name, want)
+		}
 	}
-	if string(req.Options) == "null" {
-		req.Options = nil
-	}
-	return req, nil
+	return nil
 }
 
-var kindNames = map[reflect.Kind]string{
-	reflect.String: "text",
-	reflect.Bool:   "true or false",
-	reflect.Int:    "a whole number",
-	reflect.Uint64: "a whole number, and not negative",
+// set stores a field, or says what its value should have been. It ignores
+// fields that it does not know, so that a newer client can talk to it.
+func (req *request) set(name, value []byte) (want string) {
+	switch string(name) {
+	case "token":
+		req.token.set = true
+		return setText(&req.token.value, value)
+	case "roomId":
+		req.roomID.set = true
+		return setText(&req.roomID.value, value)
+	case "game":
+		return setText(&req.game, value)
+	case "name":
+		return setText(&req.name, value)
+	case "password":
+		return setText(&req.password, value)
+	case "level":
+		return setText(&req.level, value)
+	case "cursor":
+		return setText(&req.cursor, value)
+	case "text":
+		return setText(&req.text, value)
+	case "moveId":
+		return setText(&req.moveID, value)
+	case "public":
+		return setFlag(&req.public, value)
+	case "spectate":
+		return setFlag(&req.spectate, value)
+	case "match":
+		return setCount(&req.match, value, 1)
+	case "seat":
+		return setCount(&req.seat, value, 0)
+	case "from":
+		return setCount(&req.from, value, 0)
+	case "options":
+		req.options = value
+	case "move":
+		req.move = value
+	}
+	return ""
+}
+
+func setText(field *string, value []byte) (want string) {
+	if value[0] != '"' {
+		return "text"
+	}
+	*field = string(unquote(value))
+	return ""
+}
+
+func setFlag(field *bool, value []byte) (want string) {
+	if *field = string(value) == "true"; !*field && string(value) != "false" {
+		return "true or false"
+	}
+	return ""
+}
+
+// setCount also takes 2.0, which is how some languages write 2.
+func setCount(field *optional[int], value []byte, least int) (want string) {
+	n, err := strconv.ParseFloat(string(value), 64)
+	if err != nil || n != math.Trunc(n) || n < float64(least) || n > math.MaxInt32 {
+		return "a whole number, counted from " + strconv.Itoa(least)
+	}
+	*field = optional[int]{int(n), true}
+	return ""
+}
+
+// unquote returns the text of a valid JSON string.
+func unquote(quoted []byte) []byte {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	var text string
+	_ = json.Unmarshal(quoted, &text) // the wire has checked it
+	return []byte(text)
+}
+
+// holdsObject reports whether arg is a string with a JSON object in it, which
+// is what clients in typed languages send by mistake.
+func holdsObject(arg []byte) bool {
+	if arg[0] != '"' {
+		return false
+	}
+	text := bytes.TrimSpace(unquote(arg))
+	return bytes.HasPrefix(text, []byte("{")) && json.Valid(text)
 }
 
 func missing(field string) error { return rooms.Refuse(rooms.BadRequest, "%s is missing", field) }

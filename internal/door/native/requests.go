@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
 )
@@ -37,9 +38,10 @@ func (s *session) handle(e *socketio.Event) (any, error) {
 	if handle == nil {
 		return nil, rooms.Refuse(rooms.BadRequest, "There is no event called %.64q", e.Name)
 	}
-	req, err := decode(e)
-	if err == nil && req.Token != nil {
-		err = s.adopt(*req.Token)
+	req := new(request)
+	err := req.decode(e)
+	if err == nil && req.token.set {
+		err = s.adopt(req.token.value)
 	}
 	if err != nil {
 		return nil, err
@@ -50,10 +52,10 @@ func (s *session) handle(e *socketio.Event) (any, error) {
 // inRoom adapts a handler that needs a room.
 func inRoom(handle func(*session, rooms.Ref, *request) (any, error)) handler {
 	return func(s *session, req *request) (any, error) {
-		if req.RoomID == nil {
+		if !req.roomID.set {
 			return nil, missing("roomId")
 		}
-		return handle(s, rooms.Ref{ID: *req.RoomID}, req)
+		return handle(s, rooms.Ref{ID: req.roomID.value}, req)
 	}
 }
 
@@ -94,12 +96,12 @@ func (s *session) entered(room *rooms.Snapshot, err error) (any, error) {
 }
 
 func (s *session) createRoom(req *request) (any, error) {
-	create := rooms.CreateRequest{Game: req.Game, Options: req.Options, Name: req.Name, Public: req.Public, Password: req.Password}
-	if req.Game == "" {
+	create := rooms.CreateRequest{Game: req.game, Options: req.options, Name: req.name, Public: req.public, Password: req.password}
+	if req.game == "" {
 		return nil, missing("game")
 	}
-	if req.RoomID != nil {
-		if create.ID = *req.RoomID; create.ID == "" {
+	if req.roomID.set {
+		if create.ID = req.roomID.value; create.ID == "" {
 			return nil, rooms.Refuse(rooms.BadRequest, "roomId is empty; leave it out to be given a code")
 		}
 	}
@@ -107,58 +109,39 @@ func (s *session) createRoom(req *request) (any, error) {
 }
 
 func (s *session) joinRoom(ref rooms.Ref, req *request) (any, error) {
-	return s.entered(s.client.Join(ref, rooms.JoinRequest{Name: req.Name, Password: req.Password, Spectate: req.Spectate}))
+	return s.entered(s.client.Join(ref, rooms.JoinRequest{Name: req.name, Password: req.password, Spectate: req.spectate}))
 }
 
 func (s *session) quickMatch(req *request) (any, error) {
-	if req.Game == "" {
+	if req.game == "" {
 		return nil, missing("game")
 	}
-	return s.entered(s.client.QuickMatch(req.Game, req.Options, req.Name))
-}
-
-// match returns 0 if the request names no match.
-func (req *request) match() (uint64, error) {
-	if req.Match == nil {
-		return 0, nil
-	}
-	if *req.Match == 0 {
-		return 0, rooms.Refuse(rooms.BadRequest, "match counts from 1")
-	}
-	return *req.Match, nil
+	return s.entered(s.client.QuickMatch(req.game, req.options, req.name))
 }
 
 func (s *session) playerTurn(ref rooms.Ref, req *request) (any, error) {
-	match, err := req.match()
-	if err != nil {
-		return nil, err
-	}
-	if req.Move == nil || string(req.Move) == "null" {
+	if req.move == nil {
 		return nil, missing("move")
 	}
-	version, _, err := s.client.Move(ref, rooms.MoveRequest{Move: req.Move, MoveID: req.MoveID, Match: match})
+	version, _, err := s.client.Move(ref, rooms.MoveRequest{Move: req.move, MoveID: req.moveID, Match: uint64(req.match.value)})
 	return moved(version), err
 }
 
 func (s *session) addBot(ref rooms.Ref, req *request) (any, error) {
-	_, err := s.client.AddBot(ref, req.Level)
+	_, err := s.client.AddBot(ref, games.Level(req.level))
 	return nil, err
 }
 
 func (s *session) kickPlayer(ref rooms.Ref, req *request) (any, error) {
-	if req.Seat == nil {
+	if !req.seat.set {
 		return nil, missing("seat")
 	}
-	_, err := s.client.Kick(ref, *req.Seat)
+	_, err := s.client.Kick(ref, req.seat.value)
 	return nil, err
 }
 
 func (s *session) getReplay(ref rooms.Ref, req *request) (any, error) {
-	match, err := req.match()
-	if err != nil {
-		return nil, err
-	}
-	replay, err := s.client.Replay(ref, match, req.From)
+	replay, err := s.client.Replay(ref, uint64(req.match.value), uint64(req.from.value))
 	return struct {
 		ok
 		*rooms.Replay
@@ -193,14 +176,14 @@ func (s *session) listGames(*request) (any, error) {
 }
 
 func (s *session) listRooms(req *request) (any, error) {
-	page, err := s.door.rooms.Listings(req.Game, req.Cursor)
+	page, err := s.door.rooms.Listings(req.game, req.cursor)
 	return struct {
 		ok
 		*rooms.Page
 	}{done, page}, err
 }
 
-func (s *session) watchLobby(req *request) (any, error) { return nil, s.client.WatchLobby(req.Name) }
+func (s *session) watchLobby(req *request) (any, error) { return nil, s.client.WatchLobby(req.name) }
 
 func (s *session) unwatchLobby(*request) (any, error) {
 	s.client.UnwatchLobby()
@@ -208,8 +191,8 @@ func (s *session) unwatchLobby(*request) (any, error) {
 }
 
 func (s *session) chat(req *request) (any, error) {
-	if req.RoomID == nil {
-		return nil, s.client.SayInLobby(req.Text)
+	if !req.roomID.set {
+		return nil, s.client.SayInLobby(req.text)
 	}
-	return nil, s.client.Say(rooms.Ref{ID: *req.RoomID}, req.Text)
+	return nil, s.client.Say(rooms.Ref{ID: req.roomID.value}, req.text)
 }

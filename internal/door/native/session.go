@@ -1,9 +1,7 @@
 package native
 
 import (
-	"bytes"
 	"crypto/subtle"
-	"encoding/json"
 	"net/netip"
 	"strconv"
 	"sync/atomic"
@@ -111,17 +109,6 @@ func (s *session) succeed(e *socketio.Event, reply any) {
 	default:
 		s.socket.Ack(e.ID, reply)
 	}
-}
-
-// holdsObject reports whether arg is a string with a JSON object in it, which
-// is what clients in typed languages send by mistake.
-func holdsObject(arg json.RawMessage) bool {
-	if arg[0] != '"' || bytes.IndexByte(arg, '{') < 0 {
-		return false
-	}
-	var text string
-	var object map[string]json.RawMessage
-	return json.Unmarshal(arg, &text) == nil && json.Unmarshal([]byte(text), &object) == nil && object != nil
 }
 
 // adopt takes the token of a request, from a client that has no handshake to put it in.
