@@ -117,7 +117,7 @@ func (d *disk) Create(name string, category vfs.DiskWriteCategory) (file vfs.Fil
 		if file, err = d.FS.Create(name, category); err != nil {
 			return nil, d.tableError(err)
 		}
-		return &tableFile{File: file, disk: d, rested: time.Now()}, nil
+		return &tableFile{File: file, disk: d, restAt: time.Now().Add(stint)}, nil
 	}
 	return d.FS.Create(name, category)
 }
@@ -180,15 +180,16 @@ func (f *vitalFile) Close() error {
 type tableFile struct {
 	vfs.File
 	disk   *disk
-	rested time.Time
+	restAt time.Time
 }
 
 // Write rests now and then. On one core the scheduler would let a compaction
 // run for 10 ms at a time, and merely yielding does not make it poll the network.
 func (f *tableFile) Write(p []byte) (int, error) {
-	if time.Since(f.rested) > stint && f.disk.patient.Load() {
+	if now := time.Now(); now.After(f.restAt) && f.disk.patient.Load() {
 		time.Sleep(stint / 10)
-		f.rested = time.Now()
+		// A busy core is slow to come back. Working longer then keeps a fifth of it.
+		f.restAt = time.Now().Add(max(stint, time.Since(now)/4))
 	}
 	n, err := f.File.Write(p)
 	return n, f.disk.tableError(err)
