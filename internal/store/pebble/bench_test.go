@@ -162,3 +162,23 @@ func BenchmarkOpen(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkExpiry deletes rooms whose logs are in the tables, as the sweep does.
+func BenchmarkExpiry(b *testing.B) {
+	s, all := open(b, b.TempDir(), Options{}), newRooms((b.N/group+1)*group)
+	commitAll(b, s, all, 3*len(all))
+	between(s, func() { _ = s.foldAll() })
+	measureCPU(b, func() {
+		var sweepers sync.WaitGroup
+		for share := range slices.Chunk(all, len(all)/group) {
+			sweepers.Go(func() {
+				for _, room := range share {
+					if err := s.Commit(b.Context(), &rooms.Change{Key: room.Key, From: room.To}); err != nil {
+						b.Error(err)
+					}
+				}
+			})
+		}
+		sweepers.Wait()
+	})
+}

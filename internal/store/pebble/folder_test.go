@@ -143,7 +143,7 @@ func TestCopiedFolderOpens(t *testing.T) {
 
 func TestDamageFoundLaterFailsOnlyItsReads(t *testing.T) {
 	dir := t.TempDir()
-	s := open(t, dir, Options{})
+	s := open(t, dir, Options{foldEvery: maxFoldEvery}) // one table, whatever the disk's size
 	counters := make([]counter, 200)
 	for i := range counters {
 		counters[i].key = fmt.Sprint("room/", i)
