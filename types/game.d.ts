@@ -51,7 +51,7 @@ export interface Rules<State, Move, View = State, Options = {}> {
   /** Changes the state or returns a new one. A client can send anything as `move`: check it. */
   move(state: State, seat: Seat, move: Move, ctx: MoveContext<Options>): State | void;
   /** Null until the match ends. */
-  outcome(state: State): Outcome | null;
+  outcome(state: State): Outcome | null | false;
   /** What a seat may see. A spectator's seat is null. */
   view(state: State, seat: Seat | null): View;
 
@@ -60,7 +60,7 @@ export interface Rules<State, Move, View = State, Options = {}> {
   /** Chooses a bot's move, or null to wait. Without it a bot picks from `moves` at random. */
   bot?(view: View, seat: Seat, ctx: BotContext<Move, Options>): Move | null;
   /** When `timeout` is due, on the clock of `ctx.now`. */
-  deadline?(state: State): number | null;
+  deadline?(state: State): number | null | false;
   timeout?(state: State, ctx: Context<Options>): State | void;
   /** Takes a seat out of the match. Without it, the others win when anyone leaves. */
   leave?(state: State, seat: Seat, ctx: Context<Options>): State | void;

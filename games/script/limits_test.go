@@ -35,6 +35,7 @@ func TestAFailedMoveLeavesTheStateAsItWas(t *testing.T) {
 		"loop, caught":     {`for (;;) try { for (;;); } catch {} finally { s.n = 1 }`, "still running"},
 		"regex":            {`/^(a+)+$/.test("a".repeat(60) + "!")`, "test.js:2: still running"},
 		"slow built-in":    {`const a = Array(30000).fill(1); for (;;) a.indexOf(2)`, "still running"},
+		"huge index":       {`s.a = []; s.a[4e9] = 1; s.a.includes(2)`, "still running"},
 		"error that hangs": {`throw { toString() { for (;;); } }`, "still running"},
 		"recursion":        {`const f = () => f() + 1; f()`, "test.js:2: InternalError: stack overflow"},
 		"native recursion": {`const f = () => [1].map(f); f()`, "stack overflow"},

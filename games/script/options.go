@@ -104,6 +104,8 @@ func (o *optionSchema) check(text json.RawMessage) (json.RawMessage, error) {
 			return nil, fmt.Errorf("unknown option %.64q", name)
 		}
 	}
+	// Typed clients send null for an option left out.
+	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
 	filled := withDefaults(given, o.properties)
 	if err := o.compiled.Validate(filled); err != nil {
 		return nil, explain(err)

@@ -30,13 +30,23 @@ const fixedRandom = () => (fixed = (fixed * 48271) % 2147483647) / 2147483647;
 let source = fixedRandom;
 const random = (Math.random = () => source());
 
+// One assignment to a huge index makes an array that a built-in walks for
+// minutes. Looking up a hole now passes a proxy, where the engine can be stopped.
+Object.setPrototypeOf(Array.prototype, new Proxy({}, Object.create(null)));
+
 let now = 0;
 if (world.Date.tame) world.Date.now = () => now;
 else delete world.Date;
 
 const log = (/** @type {unknown[]} */ ...values) =>
   print?.(values.map((v) => (typeof v === "object" ? stringify(v) : String(v))).join(" "));
-world.console = { log, info: log, warn: log, error: log, debug: log };
+world.console = { log, info: log, warn: log, error: log, debug: log, dir: log, table: log, trace: log };
+
+// The usual way to make a new state from the old, which the engine lacks.
+world.structuredClone = (/** @type {unknown} */ value) => {
+  if (impurity(value)) throw new TypeError("structuredClone copies only plain JSON here");
+  return typeof value === "object" ? parse(stringify(value)) : value;
+};
 
 /**
  * Reports a broken promise, at the line where the named function begins.
@@ -137,6 +147,22 @@ function look(name, text, ...args) {
 }
 
 /**
+ * Draws the view that authors forget, and says so if it fails.
+ * @param {string} state
+ */
+function spectate(state) {
+  try {
+    return look("view", state, null);
+  } catch (error) {
+    if (error instanceof TypeError) error.message += ", in the view for a spectator, whose seat is null";
+    throw error;
+  }
+}
+
+/** Lets `condition && value` stand for a value or null. */
+const orNull = (/** @type {any} */ value) => (value === false ? null : (value ?? null));
+
+/**
  * Answers with a status, the state, the spectator's view, and then each seat's
  * view (empty if it is the spectator's) and moves (empty if it has none).
  * @param {string} state
@@ -146,12 +172,15 @@ function answer(state, seats) {
   source = fixedRandom;
   fixed = 1;
   const copy = parse(state);
-  const outcome = encode("outcome", rules.outcome(copy) ?? null);
+  const outcome = encode("outcome", orNull(rules.outcome(copy)));
   const over = outcome !== "null";
   const active = over ? [] : rules.active(copy);
   if (!isArray(active)) fail("active", "active() must return an array of seats");
-  const deadline = over ? null : (rules.deadline?.(copy) ?? null);
-  const open = encode("view", look("view", state, null), checking);
+  const deadline = over ? null : orNull(rules.deadline?.(copy));
+  if (checking && deadline > 0 && deadline < now / 2) {
+    fail("deadline", "deadline() must return a time, such as ctx.now + 30000 kept in the state, and not a duration");
+  }
+  const open = encode("view", spectate(state), checking);
   let text = `{"active":${encode("active", active)},"deadline":${encode("deadline", deadline)},"outcome":${outcome}}`;
   text += "\n" + state + "\n" + open;
   for (const seat of seats) {
@@ -201,6 +230,7 @@ function describe() {
   const types = {};
   for (const name of "setup active move outcome view moves bot deadline timeout leave scramble".split(" ")) {
     types[name] = typeof rules[name];
+    if (rules[name]?.[Symbol.toStringTag] === "AsyncFunction") fail(name, name + "() cannot be async");
   }
   const { title, description, players, options } = rules;
   return stringify({ types, title, description, players, options });

@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"modernc.org/quickjs"
@@ -53,13 +52,16 @@ func compileHost(module string) ([]byte, error) {
 	return code, errors.Join(err, vm.Close())
 }
 
-// An engine is one QuickJS context, used once. Only interrupt and stop may be
-// called from other goroutines.
+// An engine is one QuickJS context, used once. Only interrupt, choke and stop
+// may be called from other goroutines.
 type engine struct {
 	host        *host
-	vm          atomic.Pointer[quickjs.VM]
+	vm          *quickjs.VM
 	keepConsole bool
 	console     []string
+
+	mu        sync.Mutex // keeps vm open while another goroutine uses it
+	stoppable bool
 }
 
 // with opens the context, does work and closes it.
@@ -76,15 +78,37 @@ func (e *engine) with(work func(*engine) (string, error)) (text string, err erro
 		return "", err
 	}
 	defer func() { err = errors.Join(err, vm.Close()) }()
+	defer e.setStoppable(false)
 	vm.SetMemoryLimit(maxMemory)
 	vm.SetMaxStackSize(maxStack)
-	e.vm.Store(vm)
+	e.vm = vm
 	return work(e)
 }
 
+func (e *engine) setStoppable(stoppable bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.stoppable = stoppable
+}
+
+// interrupt asks the script to stop. The engine looks for that once in 10,000
+// calls and loop turns, and never while a built-in walks an array.
 func (e *engine) interrupt() {
-	if vm := e.vm.Load(); vm != nil {
-		vm.Interrupt()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.stoppable {
+		e.vm.Interrupt()
+	}
+}
+
+// choke takes away the script's stack, which the engine does check at every
+// call and, as driver.js arranges, at every hole in an array. That is one word
+// which the engine only reads, so it can be set while the script runs.
+func (e *engine) choke() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.stoppable {
+		e.vm.SetMaxStackSize(1)
 	}
 }
 
@@ -93,6 +117,7 @@ func (e *engine) interrupt() {
 func (e *engine) stop(done <-chan result) {
 	for {
 		e.interrupt()
+		e.choke()
 		select {
 		case <-done:
 			return
@@ -103,17 +128,17 @@ func (e *engine) stop(done <-chan result) {
 
 // compile returns the bytecode of source, having seen it run to its end.
 func (e *engine) compile(source string) (string, error) {
-	vm := e.vm.Load()
 	driver, err := e.prepare(source, [32]byte{})
 	if err != nil {
 		return "", err
 	}
 	defer driver.Free()
 
-	// The engine waits for a module's bytecode to finish, and cannot be
-	// interrupted in that. Source is not waited for, so this trial finds an
-	// await. The top level is deterministic: what passes now always will.
-	loading, err := vm.EvalValue(source+epilogue, quickjs.EvalModule)
+	// The engine waits for a module's bytecode to finish, for ever if need be.
+	// Source is not waited for, so this trial finds an await or a loop. The top
+	// level is deterministic: what passes now always will.
+	e.setStoppable(true)
+	loading, err := e.vm.EvalValue(source+epilogue, quickjs.EvalModule)
 	if err != nil {
 		return "", err
 	}
@@ -125,7 +150,7 @@ func (e *engine) compile(source string) (string, error) {
 	if loaded != "true" {
 		return "", e.whyNot(loading)
 	}
-	code, err := vm.Compile(source+epilogue, quickjs.EvalModule)
+	code, err := e.vm.Compile(source+epilogue, quickjs.EvalModule)
 	return string(code), err
 }
 
@@ -137,9 +162,8 @@ var (
 // parse checks the syntax of source alone, so that the epilogue is not blamed
 // for an unclosed brace.
 func (e *engine) parse(source string) (string, error) {
-	vm := e.vm.Load()
-	vm.SetModuleLoader(func(*quickjs.VM, string) (string, error) { return "", errNoImports }, nil)
-	_, err := vm.Compile(source, quickjs.EvalModule)
+	e.vm.SetModuleLoader(func(*quickjs.VM, string) (string, error) { return "", errNoImports }, nil)
+	_, err := e.vm.Compile(source, quickjs.EvalModule)
 	return "", err
 }
 
@@ -151,7 +175,7 @@ func (e *engine) whyNot(loading quickjs.Value) error {
 		return err
 	}
 	defer next.Free()
-	if _, err := e.vm.Load().ExecutePendingJobs(); err != nil {
+	if _, err := e.vm.ExecutePendingJobs(); err != nil {
 		return err
 	}
 	return why
@@ -163,9 +187,11 @@ func (e *engine) call(p *Program, c Call) (string, error) {
 		return "", err
 	}
 	defer driver.Free()
-	if _, err := e.vm.Load().EvalBytecode(p.code); err != nil {
+	if _, err := e.vm.EvalBytecode(p.code); err != nil {
 		return "", err
 	}
+	// Not before: a module stopped as it loads may never settle, and is waited for.
+	e.setStoppable(true)
 	args := []any{c.Op}
 	for _, arg := range c.Args {
 		args = append(args, arg)
@@ -177,20 +203,19 @@ func (e *engine) call(p *Program, c Call) (string, error) {
 
 // prepare makes the context deterministic, and returns the driver's function.
 func (e *engine) prepare(source string, seed [32]byte) (quickjs.Value, error) {
-	vm := e.vm.Load()
 	random := rand.New(rand.NewChaCha8(seed))
-	err := vm.RegisterHostFunc("parlor$random", func([]any) (any, error) { return random.Float64(), nil })
+	err := e.vm.RegisterHostFunc("parlor$random", func([]any) (any, error) { return random.Float64(), nil })
 	if err == nil && e.keepConsole {
-		err = vm.RegisterHostFunc("parlor$print", e.print)
+		err = e.vm.RegisterHostFunc("parlor$print", e.print)
 	}
 	// Most games never look at a date, and are spared the cost of taming it.
 	if err == nil && strings.Contains(source, "Date") {
-		_, err = vm.EvalBytecode(e.host.date)
+		_, err = e.vm.EvalBytecode(e.host.date)
 	}
 	if err != nil {
 		return quickjs.Value{}, err
 	}
-	return vm.EvalBytecodeValue(e.host.driver)
+	return e.vm.EvalBytecodeValue(e.host.driver)
 }
 
 func (e *engine) print(args []any) (any, error) {

@@ -36,6 +36,7 @@ var (
 	quotedPattern = regexp.MustCompile(`'.*'`)
 	namePattern   = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	throwPattern  = regexp.MustCompile(`\b(throw|super)\b|Error\b`) // the script made the error, not the engine
+	commonJS      = regexp.MustCompile(`^'(module|exports|require)' is not defined$`)
 	anyQuote      = strings.NewReplacer("'", `"`, "`", `"`)
 	engineErrors  = []string{"TypeError", "RangeError", "ReferenceError", "SyntaxError", "InternalError", "URIError"}
 )
@@ -67,6 +68,8 @@ func (p *Program) fault(err error, full bool, console []string) *Error {
 		}
 	case noImport:
 		f.Cause = why
+	case thrown.Name == "ReferenceError" && commonJS.MatchString(thrown.Message):
+		f.Cause = thrown.Error() + ": the rules are one ES module, with `export default`"
 	case thrown.Error() == "null" || thrown.Error() == "":
 		// What the engine throws when it has no room left for an error.
 		f.Cause = "out of memory, or null was thrown"

@@ -94,9 +94,9 @@ type result struct {
 	err  error
 }
 
-// run does work in a new engine, on a goroutine of its own. The engine looks
-// for an interrupt only now and then, and not at all inside some built-in
-// functions, so the caller is released on time and the slot when work ends.
+// run does work in a new engine, on a goroutine of its own. A few built-in
+// functions cannot be stopped, so the caller is released on time and the slot
+// when work ends.
 func (p *Program) run(ctx context.Context, public bool, work func(*engine) (string, error)) (string, error) {
 	select {
 	case p.slots <- struct{}{}:
@@ -131,6 +131,9 @@ func (p *Program) run(ctx context.Context, public bool, work func(*engine) (stri
 		case <-ticker.C:
 			if ticks >= runTicks {
 				e.interrupt()
+			}
+			if ticks >= runTicks+stopTicks/2 {
+				e.choke()
 			}
 			if ticks >= runTicks+stopTicks {
 				go e.stop(done)
