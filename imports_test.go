@@ -23,7 +23,7 @@ var mayImport = map[string][]string{
 	"internal/door":     {"rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle"},
 	"internal/store":    {"rooms"},
 	"rooms":             {"games", "internal/throttle", "internal/store/packed"},
-	"internal/gamecmd":  {"games", "games/", "internal/plugins", "types"},
+	"internal/gamecmd":  {"games", "games/", "internal/plugins"},
 	"internal/plugins":  {"games", "games/script"},
 	"internal/relay":    {"internal/wire/"},
 	"internal/edge":     {"internal/throttle"},
@@ -34,7 +34,6 @@ var mayImport = map[string][]string{
 	"internal/metrics":  {},
 	"internal/probe":    {},
 	"internal/throttle": {},
-	"types":             {},
 }
 
 // Tests may import what they like, and these folders are not part of the program.

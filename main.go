@@ -3,6 +3,7 @@
 package main
 
 import (
+	"embed"
 	"os"
 
 	"github.com/parlor/parlor/internal/cli"
@@ -11,4 +12,9 @@ import (
 // version is stamped into releases by the linker.
 var version string
 
-func main() { os.Exit(cli.Main(version)) }
+// types is what `parlor game new` writes beside a game. Only a package here can embed it.
+//
+//go:embed types/game.d.ts types/parlor.d.ts
+var types embed.FS
+
+func main() { os.Exit(cli.Main(version, types)) }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
+
+	"github.com/parlor/parlor/games/internal/pace"
 )
 
 // BotTurn is a [Turn] in the types of its [Rules].
@@ -20,23 +22,7 @@ type BotTurn[O, V any] struct {
 }
 
 // Pause returns a natural wait before a move in a turn-taking game.
-func (t BotTurn[O, V]) Pause() time.Duration { return turnPause(t.Rand, t.Left) }
-
-func turnPause(r *rand.Rand, left time.Duration) time.Duration {
-	pause := time.Duration(300+r.IntN(401)) * time.Millisecond
-	if left > 0 {
-		return min(pause, left/2)
-	}
-	return pause
-}
-
-// RandomThought picks one of turn.Moves: the bot of a game that has no better.
-func RandomThought(turn Turn) Thought {
-	if len(turn.Moves) == 0 {
-		return Thought{}
-	}
-	return Thought{Move: turn.Moves[turn.Rand.IntN(len(turn.Moves))], Pause: turnPause(turn.Rand, turn.Left)}
-}
+func (t BotTurn[O, V]) Pause() time.Duration { return pace.Turn(t.Rand, t.Left) }
 
 var errNoBot = errors.New("this game has no bots")
 
@@ -46,8 +32,9 @@ func (g *typedGame[O, S, M, V]) Think(ctx context.Context, turn Turn) (_ Thought
 		return Thought{}, errNoBot
 	}
 	if g.rules.Bot == nil {
-		turn.Moves, err = g.listMoves(turn.View, turn.Seat)
-		return RandomThought(turn), err
+		moves, err := g.listMoves(turn.View, turn.Seat)
+		move, pause := pace.Pick(moves, turn.Rand, turn.Left)
+		return Thought{Move: move, Pause: pause}, err
 	}
 	typed := BotTurn[O, V]{Seat: turn.Seat, Level: turn.Level, Left: turn.Left, Rand: turn.Rand}
 	if err := errors.Join(json.Unmarshal(turn.Options, &typed.Options), json.Unmarshal(turn.View, &typed.View)); err != nil {

@@ -191,8 +191,8 @@ func TestListedMovesMakeABot(t *testing.T) {
 	if !m.Game.Info().Bots || len(seen) != 2 || !seen[`{"N":7}`] || !seen[`{"N":1}`] || m.Moves(2) != nil {
 		t.Errorf("the bot played %v, and a seat that is not active may play %s", seen, m.Moves(2))
 	}
-	hurried := games.Turn{Moves: m.Moves(0), Left: 100 * time.Millisecond, Rand: rand.New(rand.NewPCG(1, 0))}
-	if pause := games.RandomThought(hurried).Pause; pause >= hurried.Left {
+	hurried := games.BotTurn[struct{}, struct{}]{Left: 100 * time.Millisecond, Rand: rand.New(rand.NewPCG(1, 0))}
+	if pause := hurried.Pause(); pause >= hurried.Left {
 		t.Errorf("it pauses %v of %v", pause, hurried.Left)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/internal/pace"
 )
 
 // A match is one random match and the checks along it.
@@ -120,7 +121,8 @@ func (m *match) think(ctx context.Context, s games.State, seat int) (games.Thoug
 	}
 	thinker, ok := m.game.(games.Thinker)
 	if !ok || !m.game.Info().Bots || len(turn.Moves) > 0 && m.rand.IntN(10) > 0 {
-		return games.RandomThought(turn), nil
+		move, pause := pace.Pick(turn.Moves, turn.Rand, turn.Left)
+		return games.Thought{Move: move, Pause: pause}, nil
 	}
 	if !m.game.Info().OfferMoves {
 		turn.Moves = nil

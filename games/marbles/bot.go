@@ -10,7 +10,7 @@ import (
 // think rests on one fact: a loser pays what the winner chose, so a big bet or
 // a big handful risks nothing. An easy bot has not noticed, a medium one half
 // has, and a hard one also mixes odd and even so that it cannot be outguessed.
-func think(_ context.Context, turn games.BotTurn[options, View]) (*move, time.Duration) {
+func think(_ context.Context, turn games.BotTurn[options, view]) (*move, time.Duration) {
 	v, r := turn.View, turn.Rand
 	stake := v.Stakes[turn.Seat]
 	count, guessOdd := stake, 0.5

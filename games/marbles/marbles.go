@@ -11,7 +11,7 @@ import (
 
 // New returns the game.
 func New() games.Game {
-	return games.Clocked(games.New(games.Rules[options, state, move, View]{
+	return games.Clocked(games.New(games.Rules[options, state, move, view]{
 		Name:        "marbles",
 		Title:       "Marbles",
 		Description: "One hides some marbles, the other bets on odd or even. Win them all.",
@@ -24,24 +24,24 @@ func New() games.Game {
 		Outcome:     (*state).outcome,
 		View:        (*state).view,
 		Scramble:    (*state).scramble,
-		Moves:       View.moves,
+		Moves:       view.moves,
 		Bot:         think,
 	}))
 }
 
-// View is what a seat sees. After the winning guess, Phase and Hider stay as
+// A view is what a seat sees. After the winning guess, Phase and Hider stay as
 // they were in that round.
-type View struct {
+type view struct {
 	Stakes    [2]int `json:"stakes"`
 	Phase     string `json:"phase"` // "hide", "bet" or "guess"
 	Hider     int    `json:"hider"`
 	Hidden    *int   `json:"hidden"` // for the hider alone
 	Bet       *int   `json:"bet"`    // for the guesser alone
-	LastRound *Round `json:"lastRound"`
+	LastRound *round `json:"lastRound"`
 }
 
-// Round is a finished round, which is open to all.
-type Round struct {
+// A round that has finished is open to all.
+type round struct {
 	Hider   int    `json:"hider"`
 	Hidden  int    `json:"hidden"`
 	Bet     int    `json:"bet"`
@@ -59,7 +59,7 @@ type options struct {
 }
 
 // state is the view with nothing held back.
-type state View
+type state view
 
 type move struct {
 	Hide  *int    `json:"hide,omitempty"`
@@ -108,13 +108,13 @@ func (s *state) move(seat int, m move, _ *games.Step[options]) error {
 }
 
 func (s *state) settle(guess string) {
-	round := Round{Hider: s.Hider, Hidden: *s.Hidden, Bet: *s.Bet, Guess: guess, Correct: guess == parity(*s.Hidden)}
-	if round.Correct {
-		s.pay(s.Hider, round.Bet)
+	last := round{Hider: s.Hider, Hidden: *s.Hidden, Bet: *s.Bet, Guess: guess, Correct: guess == parity(*s.Hidden)}
+	if last.Correct {
+		s.pay(s.Hider, last.Bet)
 	} else {
-		s.pay(s.guesser(), round.Hidden)
+		s.pay(s.guesser(), last.Hidden)
 	}
-	s.LastRound, s.Hidden, s.Bet = &round, nil, nil
+	s.LastRound, s.Hidden, s.Bet = &last, nil, nil
 	if s.outcome() == nil {
 		s.Hider, s.Phase = s.guesser(), hiding
 	}
@@ -143,8 +143,8 @@ func (s *state) outcome() *games.Outcome {
 	return nil
 }
 
-func (s *state) view(seat int) View {
-	v := View(*s)
+func (s *state) view(seat int) view {
+	v := view(*s)
 	if seat != s.Hider {
 		v.Hidden = nil
 	}
@@ -163,7 +163,7 @@ func (s *state) scramble(viewer int, r *rand.Rand) {
 	}
 }
 
-func (v View) moves(seat int) (moves []move) {
+func (v view) moves(seat int) (moves []move) {
 	if v.Phase == guessing {
 		return []move{{Guess: new(odd)}, {Guess: new(even)}}
 	}

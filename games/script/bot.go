@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/internal/pace"
 	"github.com/parlor/parlor/games/script/internal/sandbox"
 )
 
 // Think asks the script's bot(), or else picks one of the listed moves.
 func (g *game) Think(ctx context.Context, turn games.Turn) (games.Thought, error) {
 	if !g.has["bot"] {
-		return games.RandomThought(turn), nil
+		move, pause := pace.Pick(turn.Moves, turn.Rand, turn.Left)
+		return games.Thought{Move: move, Pause: pause}, nil
 	}
 	request, err := json.Marshal(map[string]any{
 		"seat":    turn.Seat,
@@ -32,6 +34,5 @@ func (g *game) Think(ctx context.Context, turn games.Turn) (games.Thought, error
 	case move == "null":
 		return games.Thought{}, nil
 	}
-	turn.Moves = []json.RawMessage{json.RawMessage(move)}
-	return games.RandomThought(turn), nil // a choice of one, for its pause
+	return games.Thought{Move: json.RawMessage(move), Pause: pace.Turn(turn.Rand, turn.Left)}, nil
 }

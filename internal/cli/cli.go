@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -33,8 +34,8 @@ const usage = `Parlor is a Socket.IO-compatible room server for turn-based games
 const healthTimeout = 5 * time.Second
 
 // Main runs the command in os.Args and returns its exit code. An empty version
-// stands for the one that the go command recorded.
-func Main(version string) int {
+// stands for the one that the go command recorded. types is for [gamecmd.Run].
+func Main(version string, types fs.FS) int {
 	command := ""
 	if len(os.Args) > 1 {
 		command = os.Args[1]
@@ -43,7 +44,7 @@ func Main(version string) int {
 	case "health":
 		return report(health(os.Args[2:]))
 	case "game":
-		return report(game(os.Args[2:]))
+		return report(game(os.Args[2:], types))
 	case "version", "--version", "-version":
 		fmt.Printf("parlor %s (%s, %s/%s)\n", cmp.Or(version, recordedVersion()), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return 0
@@ -95,10 +96,10 @@ func health(args []string) error {
 	return nil
 }
 
-func game(args []string) error {
+func game(args []string, types fs.FS) error {
 	dir := config.DefaultGamesDir
 	if err := config.Load([]config.Setting{config.GamesDir(&dir)}, nil); err != nil {
 		return err
 	}
-	return gamecmd.Run(context.Background(), args, dir, os.Stdout)
+	return gamecmd.Run(context.Background(), args, dir, types, os.Stdout)
 }

@@ -7,7 +7,9 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -22,7 +24,7 @@ const (
 	maxSteps = 2000
 )
 
-func runCheck(ctx context.Context, args []string, out io.Writer) error {
+func runCheck(ctx context.Context, args []string, gamesDir string, out io.Writer) error {
 	config := gametest.Config{MaxSteps: maxSteps}
 	flags := flag.NewFlagSet("check", flag.ContinueOnError)
 	flags.Uint64Var(&config.Seed, "seed", rand.Uint64N(1e6), "")
@@ -46,7 +48,7 @@ func runCheck(ctx context.Context, args []string, out io.Writer) error {
 		again += " --options " + quote(*options)
 	}
 
-	src, err := plugins.Read(path)
+	src, err := find(path, gamesDir)
 	if err != nil {
 		return err
 	}
@@ -73,6 +75,17 @@ func runCheck(ctx context.Context, args []string, out io.Writer) error {
 	}
 	_, err = io.WriteString(out, summary)
 	return err
+}
+
+// find reads the game at path, or else the one of that name in gamesDir.
+func find(path, gamesDir string) (script.Source, error) {
+	named := filepath.Join(gamesDir, path)
+	for _, place := range []string{path, named, named + ".js"} {
+		if src, err := plugins.Read(place); !errors.Is(err, fs.ErrNotExist) {
+			return src, err
+		}
+	}
+	return script.Source{}, fmt.Errorf("there is no game at %s: give NAME.js, a folder that holds %s, or a name in %s", path, plugins.RulesFile, gamesDir)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./\\:-]+$`)

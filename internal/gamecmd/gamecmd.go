@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 )
 
 const usage = `usage:
@@ -15,16 +16,18 @@ const usage = `usage:
       write a small working game to DIR/NAME; DIR is GAMES_DIR unless given
   parlor game check PATH [--matches N] [--seed N] [--options JSON]
       play a game at random, and print the first match that goes wrong;
-      PATH is NAME.js or a game's folder, and --seed alone repeats one match`
+      PATH is NAME.js, a game's folder or a name in GAMES_DIR,
+      and --seed alone repeats one match`
 
-// Run carries out the words after `parlor game`. New games go in gamesDir.
-func Run(ctx context.Context, args []string, gamesDir string, out io.Writer) error {
+// Run carries out the words after `parlor game`. New games go in gamesDir, each
+// with a copy of the folder "types" in declarations.
+func Run(ctx context.Context, args []string, gamesDir string, declarations fs.FS, out io.Writer) error {
 	var err error
 	switch first(args) {
 	case "new":
-		err = runNew(args[1:], gamesDir, out)
+		err = runNew(args[1:], gamesDir, declarations, out)
 	case "check":
-		err = runCheck(ctx, args[1:], out)
+		err = runCheck(ctx, args[1:], gamesDir, out)
 	case "help", "-h", "-help", "--help":
 		err = flag.ErrHelp
 	default:

@@ -17,7 +17,7 @@ import (
 func run(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	var out strings.Builder
-	if err := gamecmd.Run(t.Context(), args, dir, &out); err != nil {
+	if err := gamecmd.Run(t.Context(), args, dir, os.DirFS("../.."), &out); err != nil {
 		return fmt.Sprint("error: ", err)
 	}
 	return out.String()
@@ -49,7 +49,7 @@ func altered(t *testing.T, example, old, replacement string) string {
 func TestANewGamePassesItsCheck(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "plugins")
 	expect(t, run(t, dir, "new", "last-stick"), "Wrote")
-	expect(t, run(t, dir, "check", filepath.Join(dir, "last-stick"), "--seed=1", "--matches=6"), "last-stick passed: matches 6", "Secrets were not checked")
+	expect(t, run(t, dir, "check", "last-stick", "--seed=1", "--matches=6"), "last-stick passed: matches 6", "Secrets were not checked")
 
 	for _, file := range []string{"game.js", "ui.js"} {
 		text, _ := os.ReadFile(filepath.Join(dir, "last-stick", file))
@@ -83,7 +83,7 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		"check --help":           "usage:",
 		"check a.js --seed x":    `invalid value "x"`,
 		"check a.js --matches 0": "1 or more",
-		"check absent.js":        "absent.js",
+		"check absent.js":        "no game at absent.js",
 
 		`check ../../examples/plugins/lowball --options {"rounds":0}`: "rounds: minimum",
 	} {

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/parlor/parlor/internal/plugins"
-	"github.com/parlor/parlor/types"
 )
 
 //go:embed starter
@@ -22,7 +21,7 @@ var starter embed.FS
 // builtIn names the games that no script can replace. A test holds it to the server's list.
 var builtIn = []string{"tictactoe", "marbles", "wordgrid"}
 
-func runNew(args []string, gamesDir string, out io.Writer) error {
+func runNew(args []string, gamesDir string, declarations fs.FS, out io.Writer) error {
 	flags := flag.NewFlagSet("new", flag.ContinueOnError)
 	flags.StringVar(&gamesDir, "dir", gamesDir, "")
 	name, err := parse(flags, args)
@@ -47,7 +46,7 @@ func runNew(args []string, gamesDir string, out io.Writer) error {
 	} else if err != nil {
 		return err
 	}
-	if err := writeStarter(dir, name); err != nil {
+	if err := writeStarter(dir, name, declarations); err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
 	_, err = fmt.Fprintf(out, `Wrote %s
@@ -61,8 +60,12 @@ Run parlor and the game is on its front page. Edit as it runs, and test with:
 	return err
 }
 
-func writeStarter(dir, name string) error {
-	if err := os.CopyFS(filepath.Join(dir, "types"), types.Files); err != nil {
+func writeStarter(dir, name string, declarations fs.FS) error {
+	types, err := fs.Sub(declarations, "types")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(filepath.Join(dir, "types"), types); err != nil {
 		return err
 	}
 	title := strings.ToUpper(name[:1]) + strings.NewReplacer("-", " ", "_", " ").Replace(name[1:])

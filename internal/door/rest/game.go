@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/parlor/parlor/games"
-	"github.com/parlor/parlor/games/marbles"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -56,7 +55,15 @@ func describe(room *rooms.Snapshot) game {
 func describeAt(room *rooms.Snapshot, spectatorView json.RawMessage) game {
 	players := room.Players()
 	g := game{ID: room.ID(), Status: statusNew, Player1: players[0].Name, Turn: seatLabels[0], Move: "HIDE"}
-	var view marbles.View
+	var view struct {
+		Stakes    [2]int
+		Phase     string
+		Hider     int
+		LastRound *struct {
+			Hidden, Bet int
+			Correct     bool
+		}
+	}
 	if len(players) < 2 || json.Unmarshal(spectatorView, &view) != nil {
 		return g // there is no match yet
 	}
