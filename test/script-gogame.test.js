@@ -1,21 +1,16 @@
 // examples/gogame, built as the outside module that it is, and played.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { listed, serve, table } from "./support/scripts.js";
 import { root, tempDir } from "./support/server.js";
 
 test("an outside module adds a Go game to the server", async (t) => {
-  // A copy, because the go command completes go.mod. Parlor's go.sum spares it the network.
-  const cwd = tempDir(t);
-  fs.cpSync(path.join(root, "examples", "gogame"), cwd, { recursive: true });
-  fs.copyFileSync(path.join(root, "go.sum"), path.join(cwd, "go.sum"));
-  const env = { ...process.env, CGO_ENABLED: "0", GOFLAGS: "-mod=mod -trimpath -buildvcs=false" };
+  const cwd = path.join(root, "examples", "gogame");
+  const env = { ...process.env, CGO_ENABLED: "0", GOFLAGS: "-trimpath -buildvcs=false" };
   const go = (...args) => execFileSync("go", args, { cwd, env, encoding: "utf8", stdio: "pipe" });
-  const bin = path.join(cwd, process.platform === "win32" ? "gogame.exe" : "gogame");
-  go("mod", "edit", `-replace=github.com/parlor/parlor=${path.resolve(root)}`);
+  const bin = path.join(tempDir(t), process.platform === "win32" ? "gogame.exe" : "gogame");
   go("build", "-o", bin, ".");
   assert.match(go("test", "-vet=off", "./pig"), /^ok/);
 

@@ -1,4 +1,5 @@
-// A module of its own, as yours would be. `go mod tidy` adds what Parlor needs.
+// A module of its own, as yours would be. In a copy, delete go.work, point the
+// replace line at Parlor, and run `go mod tidy`.
 module example.com/gogame
 
 go 1.26
