@@ -152,8 +152,10 @@ func answer(group []*request, err error) {
 	}
 }
 
-// setRefusal records, logs and returns the reason why commits fail, or that they work again.
+// setRefusal records, logs and returns the reason why commits fail, or that
+// they work again. The clock runs only while they do.
 func (s *Store) setRefusal(cause error) (err error) {
+	s.clock.run(cause == nil)
 	if cause != nil {
 		err = fmt.Errorf("cannot write to the data folder %s: %w", s.folder.dir, cause)
 	}

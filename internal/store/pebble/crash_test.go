@@ -77,6 +77,9 @@ func TestPowerLoss(t *testing.T) {
 					check(t, s.Commit(t.Context(), c))
 					acknowledged.Add(1)
 					m.Apply(c)
+					if random.IntN(8) == 0 {
+						<-s.flush() // as Pebble does when a memtable fills, even in mid-fold
+					}
 				}
 				check(t, s.Close())
 
@@ -109,6 +112,36 @@ func storedPrefix(t *testing.T, s *Store, history []*rooms.Change, atLeast, atMo
 		}
 	}
 	return atLeast
+}
+
+// A fold takes along the changes made since it began, which the journal has too.
+func TestReplayOverWhatIsFolded(t *testing.T) {
+	files, m := vfs.NewCrashableMem(), storetest.NewModel(1)
+	s := open(t, "data", Options{FS: files})
+	for range 20 {
+		play(t, s, m, 10)
+		between(s, func() {
+			s.beginFold()
+			s.slicing = false // holds the fold back
+		})
+		play(t, s, m, 40)
+		var err error
+		between(s, func() {
+			s.slicing = true
+			err = s.finishFold()
+		})
+		check(t, err)
+		m.Verify(t, open(t, "data", Options{FS: files.CrashClone(vfs.CrashCloneCfg{})}))
+	}
+}
+
+// Neither tar nor cp syncs what it writes.
+func TestPowerLossAfterRestore(t *testing.T) {
+	copied, m := crashedFolder(t)
+	files := vfs.NewCrashableMem()
+	copied.writeTo(t, files, "data")
+	play(t, open(t, "data", Options{FS: files}), m, 5)
+	m.Verify(t, open(t, "data", Options{FS: files.CrashClone(vfs.CrashCloneCfg{})}))
 }
 
 // A counter commits 1, 2, 3 and so on to one record, as its value and to its log.

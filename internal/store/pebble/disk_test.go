@@ -152,6 +152,25 @@ func TestRefusesBeforeTheLastSpaceIsGone(t *testing.T) {
 	})
 }
 
+// Otherwise everyone whose moves were refused would have lost on time.
+func TestClockStopsWhileChangesAreRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		files := newFillable(vfs.NewMem(), failures["everything"])
+		s := open(t, "data", Options{FS: files})
+		start := s.Now()
+		files.full.Store(true)
+		time.Sleep(time.Hour + heartbeat/2)
+		if ran := s.Now() - start; ran != heartbeat.Milliseconds() {
+			t.Fatalf("the clock ran for %d ms", ran)
+		}
+		files.full.Store(false)
+		time.Sleep(10 * heartbeat)
+		if ran := s.Now() - start; ran != (10*heartbeat + heartbeat/2).Milliseconds() {
+			t.Fatalf("the clock has run for %d ms in all", ran)
+		}
+	})
+}
+
 func wantMessage(t *testing.T, err error, want string) {
 	t.Helper()
 	if !strings.Contains(fmt.Sprint(err), want) {

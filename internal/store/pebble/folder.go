@@ -97,6 +97,39 @@ func (f *folder) syncDir(dir string) error {
 	return errors.Join(d.Sync(), d.Close())
 }
 
+// settle makes the folder durable as it is found. What tar, cp or a killed
+// process wrote can be read long before it would survive a power cut.
+func (f *folder) settle() error {
+	tables, err := f.fs.List(f.path(tablesName))
+	if err != nil {
+		return err
+	}
+	names := append([]string{formatName}, journalNames[:]...)
+	for _, name := range tables {
+		names = append(names, f.fs.PathJoin(tablesName, name))
+	}
+	for _, name := range names {
+		if err := f.syncFile(f.path(name)); err != nil {
+			return err
+		}
+	}
+	_ = f.syncDir(f.path("..")) // It need not be ours to read.
+	return errors.Join(f.syncDir(f.path(tablesName)), f.syncDir(f.dir))
+}
+
+// syncFile passes over folders, such as the ones that a NAS adds to every other.
+func (f *folder) syncFile(path string) error {
+	if info, err := f.fs.Stat(path); err != nil || info.IsDir() {
+		return err
+	}
+	// Windows syncs only what is open for writing.
+	file, err := f.fs.OpenReadWrite(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
 func (f *folder) read(name string) ([]byte, error) {
 	file, err := f.fs.Open(f.path(name))
 	if err != nil {

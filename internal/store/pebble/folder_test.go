@@ -43,11 +43,20 @@ func readTree(t *testing.T, files vfs.FS, dir string) tree {
 func (tr tree) write(t *testing.T) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
-	for name, data := range tr {
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
-	}
+	tr.writeTo(t, vfs.Default, dir)
 	return dir
+}
+
+func (tr tree) writeTo(t *testing.T, files vfs.FS, dir string) {
+	t.Helper()
+	for name, data := range tr {
+		path := files.PathJoin(dir, name)
+		check(t, files.MkdirAll(files.PathDir(path), 0o700))
+		file, err := files.Create(path, vfs.WriteCategoryUnspecified)
+		check(t, err)
+		_, err = file.Write(data)
+		check(t, errors.Join(err, file.Close()))
+	}
 }
 
 // each replaces the files with part in their name, or removes them if change is nil.

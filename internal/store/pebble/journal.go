@@ -51,10 +51,6 @@ func openJournal(f *folder, mark, last uint64) (*journal, error) {
 			j.sizes[i] = info.Size()
 			j.files[i], err = f.fs.OpenReadWrite(f.path(name), vfs.WriteCategoryUnspecified)
 		}
-		if err == nil {
-			// A killed process can leave a frame that is readable but not yet durable.
-			err = j.files[i].SyncData()
-		}
 		if err != nil {
 			return nil, errors.Join(err, j.close())
 		}

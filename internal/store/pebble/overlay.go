@@ -82,12 +82,15 @@ func (s *Store) overlay(h *head, c *rooms.Change) {
 		h.logStart, h.trimmed = c.TrimLog, true
 		h.log = h.log.From(c.TrimLog)
 	}
+	if c.Entry.Data == nil {
+		return
+	}
+	h.logStart = min(h.logStart, c.Entry.Seq)
 	// A replayed entry may be in a chunk already.
-	if c.Entry.Data != nil && c.Entry.Seq >= h.logEnd {
+	if c.Entry.Seq >= h.logEnd {
 		if h.log == nil {
 			h.log = make(packed.Log, 0, h.logSize)
 		}
 		h.log, h.last = h.log.Append(c.Entry), c.Entry.Seq
-		h.logStart = min(h.logStart, c.Entry.Seq)
 	}
 }

@@ -31,13 +31,16 @@ func (s *Store) recover() error {
 		return s.folder.damaged(err)
 	}
 
+	if err := s.folder.settle(); err != nil {
+		return s.folder.unwritable(err)
+	}
 	if s.journal, err = openJournal(s.folder, m.mark, m.folded+uint64(len(frames))); err != nil {
 		return s.folder.unwritable(err)
 	}
 	if s.db, err = pebble.Open(s.disk.tables, s.tableOptions()); err != nil {
 		return s.folder.unwritable(err)
 	}
-	s.openedAt, s.clockAtOpen = time.Now(), m.clock
+	s.clock.set(m.clock, false)
 	s.dueFloor.Store(math.MinInt64)
 	for _, f := range frames {
 		if err := s.replay(f); err != nil {
@@ -96,7 +99,7 @@ func (s *Store) inspect() (m meta, unfolded []frame, err error) {
 }
 
 func (s *Store) replay(f frame) error {
-	s.clockAtOpen = max(s.clockAtOpen, f.clock)
+	s.clock.set(max(s.Now(), f.clock), false)
 	index := s.db.NewIndexedBatch()
 	defer index.Close()
 	for d := (decoder{rest: f.changes}); len(d.rest) > 0; {

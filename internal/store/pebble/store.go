@@ -23,7 +23,6 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -47,9 +46,7 @@ type Store struct {
 	folder *folder
 	disk   *disk
 	db     *pebble.DB
-
-	openedAt    time.Time
-	clockAtOpen int64
+	clock  clock
 
 	mu       sync.RWMutex // readers share it; only the committer excludes them
 	heads    map[string]*head
@@ -113,8 +110,9 @@ func (s *Store) release() (err error) {
 }
 
 // Now implements [rooms.Store]. Each journal frame records the clock, and one
-// is written every second at least, so a crash sets it back by no more.
-func (s *Store) Now() int64 { return s.clockAtOpen + time.Since(s.openedAt).Milliseconds() }
+// is written every second at least, so a crash sets it back by no more. It
+// stands still while changes are refused.
+func (s *Store) Now() int64 { return s.clock.now() }
 
 // Check implements [rooms.Store].
 func (s *Store) Check(context.Context) error {

@@ -56,6 +56,8 @@ func (m *Model) Next() *rooms.Change {
 	}
 	if m.random.IntN(8) == 0 {
 		c.TrimLog = m.random.Uint64N(c.To.Seq + 1)
+	} else if c.Entry.Data == nil && m.random.IntN(4) == 0 {
+		c.TrimLog = c.To.Seq + 4 // which must spare the entries yet to come
 	}
 	if m.random.IntN(4) == 0 {
 		c.Index = &rooms.Index{}
