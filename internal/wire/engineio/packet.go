@@ -42,6 +42,7 @@ type packet struct {
 type dialect struct {
 	legacy bool // version 3
 	base64 bool // it cannot take binary data
+	python bool // it cannot take more than pythonPackets at a time
 }
 
 // decodePacket reads one packet. The result may share data's memory.

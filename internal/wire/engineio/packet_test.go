@@ -63,7 +63,7 @@ func FuzzPayload(f *testing.F) {
 		f.Add([]byte(c.body), c.dialect.legacy, c.dialect.base64, c.contentType == binaryType)
 	}
 	f.Fuzz(func(t *testing.T, body []byte, legacy, base64, binary bool) {
-		d, contentType := dialect{legacy, base64}, textType
+		d, contentType := dialect{legacy: legacy, base64: base64}, textType
 		if binary {
 			contentType = binaryType
 		}

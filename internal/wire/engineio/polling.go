@@ -14,6 +14,9 @@ const (
 	farewellTimeout = 2 * time.Second
 	// packetOverhead is what a queued packet counts for beside its data.
 	packetOverhead = 32
+	// pythonPackets is the most packets that python-engineio takes from one
+	// poll. Given more, it hangs up.
+	pythonPackets = 16
 
 	textType   = "text/plain; charset=UTF-8"
 	binaryType = "application/octet-stream"
@@ -34,6 +37,8 @@ type polling struct {
 	farewell *time.Timer // set once the queue ends with the last packet
 }
 
+func (p packet) cost() int { return len(p.data) + packetOverhead }
+
 // enqueue keeps p for the next poll. s.mu is held.
 func (s *Session) enqueue(p packet) {
 	t := s.polling
@@ -46,16 +51,25 @@ func (s *Session) enqueue(p packet) {
 		return
 	}
 	t.queue = append(t.queue, p)
-	t.size += len(p.data) + packetOverhead
+	t.size += p.cost()
 	if !s.busy || t.size > s.srv.opts.SendQueue {
 		s.wakePoll()
 	}
 }
 
-// wakePoll hands the queue to the pending GET, if there are both. s.mu is held.
+// wakePoll hands the pending GET, if any, as much of the queue as its client
+// takes. s.mu is held.
 func (s *Session) wakePoll() {
 	t := s.polling
 	if t == nil || t.waiter == nil || len(t.queue) == 0 {
+		return
+	}
+	if s.dialect.python && len(t.queue) > pythonPackets {
+		for _, p := range t.queue[:pythonPackets] {
+			t.size -= p.cost()
+		}
+		t.answer(t.queue[:pythonPackets]...)
+		t.queue = t.queue[pythonPackets:]
 		return
 	}
 	t.answer(t.queue...)

@@ -16,6 +16,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -105,7 +106,7 @@ func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case transport == transportWebSocket && !websocket.IsUpgrade(r):
 		srv.hints.log(slog.LevelWarn, "upgrade",
 			"a WebSocket request came without its Upgrade and Connection headers: if there is a proxy in front, have it pass them on; until then clients can only poll",
-			"client", ClientAddr(r))
+			"client", clientAddr(r))
 		badRequest.write(w)
 	case query.Has("j"): // JSONP, which any page could use to get round CORS
 		badRequest.write(w)
@@ -122,9 +123,9 @@ func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// ClientAddr returns the address in r.RemoteAddr, with or without a port, or
+// clientAddr returns the address in r.RemoteAddr, with or without a port, or
 // the zero Addr if it holds none.
-func ClientAddr(r *http.Request) netip.Addr {
+func clientAddr(r *http.Request) netip.Addr {
 	if withPort, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
 		return withPort.Addr().Unmap()
 	}
@@ -146,9 +147,13 @@ func (srv *Server) handshake(w http.ResponseWriter, r *http.Request, query url.V
 	s := &Session{
 		srv:     srv,
 		id:      srv.opts.NewID(),
-		addr:    ClientAddr(r),
+		addr:    clientAddr(r),
 		release: release,
-		dialect: dialect{legacy: version == "3", base64: query.Get("b64") != ""},
+		dialect: dialect{
+			legacy: version == "3",
+			base64: query.Get("b64") != "",
+			python: strings.HasPrefix(strings.ToLower(r.UserAgent()), "python"),
+		},
 	}
 	polls := query.Get("transport") == transportPolling
 	if s.start(w, r, polls) && polls {

@@ -195,11 +195,37 @@ func TestASlowHandlerIsNotTheClientsSilence(t *testing.T) {
 	simulate(t, Options{}, func(t *testing.T, s *site) {
 		session := s.startPolling("4")
 		posted := s.later("POST", session, "4block")
-		time.Sleep(time.Hour)
+		for start := time.Now(); time.Since(start) < time.Hour; {
+			// The client would give up without these, and its pongs wait behind the POST.
+			next(t, s.later("GET", session, ""), "200 2")
+		}
 		close(s.unblock)
 		next(t, posted, "200 ok")
-		s.expect("GET", session, "", "200 2\x1e4block")
+		s.expect("GET", session, "", "200 4block")
 	})
+}
+
+func TestPythonGetsSixteenPacketsAPoll(t *testing.T) {
+	for _, agent := range []string{"python-requests/2.28.1", "Python/3.11 aiohttp/3.8.4"} {
+		simulate(t, Options{NewID: func() string { return "id" }}, func(t *testing.T, s *site) {
+			handshake := httptest.NewRequest("GET", "/?EIO=4&transport=polling", nil)
+			handshake.Header.Set("User-Agent", agent)
+			s.ServeHTTP(httptest.NewRecorder(), handshake)
+			session := <-s.opened
+			for range 33 {
+				session.Send(nil, []byte("x"))
+			}
+			session.Close()
+			next(t, s.closed, TransportClosed)
+
+			const poll = "EIO=4&transport=polling&sid=id"
+			for range 2 {
+				s.expect("GET", poll, "", "200 "+strings.Repeat("4x\x1e", 15)+"4x")
+			}
+			s.expect("GET", poll, "", "200 4x\x1e1")
+			s.expect("GET", poll, "", unknown)
+		})
+	}
 }
 
 func TestBadPostsEndTheSession(t *testing.T) {

@@ -237,9 +237,9 @@ func (s *Session) beat() {
 	switch {
 	case s.dialect.legacy:
 		allowed = opts.patience()
-	case !s.pinged:
+	case !s.pinged, s.busy: // the pong may be waiting behind the handler
 		s.pinged, s.heard = true, now
-		s.write(packetPing, nil, nil)
+		s.ping()
 	}
 	if s.busy {
 		s.heard = now
@@ -249,6 +249,16 @@ func (s *Session) beat() {
 		return
 	}
 	s.endLocked(ending{cause: CausePingTimeout, err: errSilent})
+}
+
+// ping does not wait for the running handler, or the client would take a slow
+// one for a dead server. s.mu is held.
+func (s *Session) ping() {
+	s.write(packetPing, nil, nil)
+	if s.ws != nil {
+		s.ws.Flush()
+	}
+	s.wakePoll()
 }
 
 // survive, when deferred, confines a handler's panic to its session.

@@ -123,6 +123,20 @@ func TestPollingOutlivesAFailedUpgrade(t *testing.T) {
 	}
 }
 
+func TestPingsLeaveWhileAHandlerBlocks(t *testing.T) {
+	s := newSite(t, Options{PingInterval: time.Hour, PingTimeout: time.Hour})
+	client := s.startWebSocket("EIO=4")
+	client.Send("4block")
+	<-s.blocked
+	session := <-s.opened
+	for range 2 {
+		session.beat()
+		client.Expect("2")
+	}
+	close(s.unblock)
+	client.Expect("4block")
+}
+
 func TestShutdownLetsAHandlerFinish(t *testing.T) {
 	s := newSite(t, Options{})
 	session := s.startPolling("4")

@@ -29,8 +29,8 @@ var (
 	errName        = errors.New("an event without a name")
 	errJSON        = errors.New("invalid JSON")
 	errDepth       = fmt.Errorf("JSON nested more than %d deep", MaxDepth)
-	errArgs        = fmt.Errorf("more than %d arguments", MaxArgs)
-	errAttachments = fmt.Errorf("a count of attachments that is missing or over %d", MaxAttachments)
+	errArgs        = fmt.Errorf("more than %d arguments", maxArgs)
+	errAttachments = fmt.Errorf("a count of attachments that is missing or over %d", maxAttachments)
 )
 
 var mainNamespaceBytes = []byte(mainNamespace)
@@ -90,7 +90,7 @@ func (p *packet) decodeHead(text []byte) ([]byte, error) {
 	if p.kind == packetBinaryEvent || p.kind == packetBinaryAck {
 		digits, rest, _ := bytes.Cut(text, []byte("-"))
 		count, err := strconv.ParseUint(string(digits), 10, 8)
-		if err != nil || count > MaxAttachments {
+		if err != nil || count > maxAttachments {
 			return nil, errAttachments
 		}
 		p.attachments, text = int(count), rest
@@ -137,7 +137,7 @@ func (p *packet) decodeArray(text []byte) error {
 		if len(p.values) > 0 && !s.take(',') {
 			return errJSON
 		}
-		if len(p.values) > MaxArgs {
+		if len(p.values) > maxArgs {
 			return errArgs
 		}
 		value, err := s.value(MaxDepth)

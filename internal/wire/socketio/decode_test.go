@@ -49,7 +49,7 @@ var badPackets = map[string]error{
 	`2["x",` + nested(33) + `]`:   errDepth,
 	`2["x",` + nested(9000) + `]`: errDepth,
 
-	`2["x"` + strings.Repeat(",0", MaxArgs+1) + `]`: errArgs,
+	`2["x"` + strings.Repeat(",0", maxArgs+1) + `]`: errArgs,
 }
 
 func TestDecode(t *testing.T) {

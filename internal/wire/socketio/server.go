@@ -24,13 +24,13 @@ import (
 const (
 	// MaxDepth is how deep arrays and objects may nest in one argument.
 	MaxDepth = 32
-	// MaxArgs is the most arguments that an event may have.
-	MaxArgs = 64
-	// MaxAttachments is the most binary attachments that an event may have.
+	// maxArgs is the most arguments that an event may have.
+	maxArgs = 64
+	// maxAttachments is the most binary attachments that an event may have.
 	// Together they must also fit the engine's MaxPayload.
-	MaxAttachments = 10
-	// DefaultConnectTimeout is how long a client may stay in no namespace.
-	DefaultConnectTimeout = 45 * time.Second
+	maxAttachments = 10
+	// defaultConnectTimeout is how long a client may stay in no namespace.
+	defaultConnectTimeout = 45 * time.Second
 )
 
 // clientScripts is where the official browser bundles are published.
@@ -125,7 +125,7 @@ type namespace struct {
 // NewServer returns a Server with no namespaces.
 func NewServer(opts Options) *Server {
 	srv := &Server{
-		connectTimeout: cmp.Or(opts.ConnectTimeout, DefaultConnectTimeout),
+		connectTimeout: cmp.Or(opts.ConnectTimeout, defaultConnectTimeout),
 		maxPayload:     cmp.Or(opts.Engine.MaxPayload, engineio.DefaultMaxPayload),
 		namespaces:     map[string]*namespace{},
 	}

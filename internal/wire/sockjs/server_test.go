@@ -21,15 +21,18 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// echo returns each message, and hangs up on "bye".
+// echo returns each message, and then hangs up on "bye" or waits on "block".
 type echo struct {
 	Conn
-	closed chan struct{}
+	closed, unblock chan struct{}
 }
 
 func (e *echo) Receive(message []byte) {
-	if e.Send(message); string(message) == "bye" {
+	switch e.Send(message); string(message) {
+	case "bye":
 		e.Close()
+	case "block":
+		<-e.unblock
 	}
 }
 
@@ -47,7 +50,7 @@ func newSite() *site {
 	s.Server = NewServer(Options{
 		Protocols: []string{"chat"},
 		Open: func(conn Conn, _ *http.Request) Handler {
-			e := &echo{conn, make(chan struct{})}
+			e := &echo{conn, make(chan struct{}), make(chan struct{})}
 			s.opened <- e
 			return e
 		},

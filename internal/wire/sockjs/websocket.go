@@ -57,7 +57,7 @@ func (c *socket) beat() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.pulse != nil {
-		c.ws.Send([]byte(frameHeartbeat))
+		c.write([]byte(frameHeartbeat))
 		c.pulse.Reset(heartbeat)
 	}
 }
@@ -66,7 +66,14 @@ func (c *socket) Send(text []byte) {
 	if c.framed {
 		text = appendMessage(nil, text)
 	}
+	c.write(text)
+}
+
+// write does not wait for the handler, since any message may be a heartbeat of
+// the protocol above.
+func (c *socket) write(text []byte) {
 	c.ws.Send(text)
+	c.ws.Flush()
 }
 
 func (c *socket) Close()   { c.close(frameClosed, websocket.StatusNormal) }

@@ -26,7 +26,7 @@ func serveSockets(t *testing.T) (s *site, dial func(path string) (*peer, error))
 	t.Cleanup(func() { s.stop(t) })
 	return s, func(path string) (*peer, error) {
 		url := "ws" + strings.TrimPrefix(server.URL, "http") + path
-		conn, early, handshake, err := ws.Dialer{Protocols: []string{"chat"}}.Dial(t.Context(), url)
+		conn, early, handshake, err := ws.Dialer{Protocols: []string{"mqtt", "chat"}}.Dial(t.Context(), url)
 		if err != nil {
 			return nil, err
 		}
@@ -90,6 +90,16 @@ func TestWebSocketsMayShareAnIDAndSpeakFirst(t *testing.T) {
 	first.hearClose(ws.StatusNormalClosure)
 	second.say(`["a`).hear(frameBadJSON)
 	second.hearClose(ws.StatusPolicyViolation)
+}
+
+func TestABlockedHandlerHoldsNothingBack(t *testing.T) {
+	s, dial := serveSockets(t)
+	client := must(dial("/websocket"))
+	handler := <-s.opened
+	defer close(handler.unblock)
+	client.say("block").hear("block")
+	handler.Send([]byte("heart-beat"))
+	client.hear("heart-beat")
 }
 
 func TestBareWebSocket(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-var errTooLarge = fmt.Errorf("a frame is larger than %d bytes", MaxFrame)
+var errTooLarge = fmt.Errorf("a frame is larger than %d bytes", maxFrame)
 
 // A decoder cuts frames from a stream that arrives in pieces of any size. What
 // it finds, errors included, does not depend on where the pieces end.
@@ -80,7 +80,7 @@ func (d *decoder) finish() (*frame, error) {
 		if err != nil {
 			return nil, fmt.Errorf("content-length %.40q is not a number of bytes", text)
 		}
-		if length >= MaxFrame || d.size+int(length) >= MaxFrame {
+		if length >= maxFrame || d.size+int(length) >= maxFrame {
 			return nil, errTooLarge
 		}
 		end = int(length)
@@ -99,11 +99,11 @@ func (d *decoder) finish() (*frame, error) {
 }
 
 // window is the part of the stream that the current frame may still take up.
-func (d *decoder) window() []byte { return d.unread[:min(len(d.unread), MaxFrame-d.size)] }
+func (d *decoder) window() []byte { return d.unread[:min(len(d.unread), maxFrame-d.size)] }
 
 // wait fails if the current frame can no longer end within the limit.
 func (d *decoder) wait() error {
-	if d.size+len(d.unread) >= MaxFrame {
+	if d.size+len(d.unread) >= maxFrame {
 		return errTooLarge
 	}
 	return nil

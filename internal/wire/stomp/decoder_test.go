@@ -24,7 +24,7 @@ func decodeAll(stream []byte, v version, piece int) (frames []frame, err error) 
 			}
 			frames = append(frames, *f)
 		}
-		if len(d.unread) >= MaxFrame {
+		if len(d.unread) >= maxFrame {
 			panic("the decoder holds more than a frame")
 		}
 	}
@@ -55,10 +55,10 @@ var decoderCases = []struct {
 	{"negative length", v12, "A\ncontent-length:-1\n\n\x00", "not a number of bytes"},
 	{"short length", v12, "A\ncontent-length:1\n\nab\x00", "longer than its content-length"},
 	{"huge length", v12, "A\ncontent-length:18446744073709551615\n\n", "larger than 16384"},
-	{"largest frame", v12, "A\n\n" + strings.Repeat("x", MaxFrame-4) + "\x00", `xx";`},
-	{"a byte more", v12, "A\n\n" + strings.Repeat("x", MaxFrame-3) + "\x00", "larger than 16384"},
-	{"endless command", v12, strings.Repeat("x", MaxFrame), "larger than 16384"},
-	{"endless headers", v12, "A\n" + strings.Repeat("k:v\n", MaxFrame/4), "larger than 16384"},
+	{"largest frame", v12, "A\n\n" + strings.Repeat("x", maxFrame-4) + "\x00", `xx";`},
+	{"a byte more", v12, "A\n\n" + strings.Repeat("x", maxFrame-3) + "\x00", "larger than 16384"},
+	{"endless command", v12, strings.Repeat("x", maxFrame), "larger than 16384"},
+	{"endless headers", v12, "A\n" + strings.Repeat("k:v\n", maxFrame/4), "larger than 16384"},
 }
 
 func TestDecoder(t *testing.T) {
@@ -95,7 +95,7 @@ func FuzzDecoder(f *testing.F) {
 		}
 		for _, f := range whole {
 			encoded := f.encode(v12)
-			if len(encoded) > MaxFrame || strings.HasSuffix(f.command, "\r") {
+			if len(encoded) > maxFrame || strings.HasSuffix(f.command, "\r") {
 				continue // grown by escapes, or not a command that can be written
 			}
 			if again, err := decodeAll(encoded, v12, len(encoded)); err != nil || !reflect.DeepEqual(again, []frame{f}) {
@@ -114,7 +114,7 @@ func FuzzSession(f *testing.F) {
 		c.Receive(stream)
 		c.Closed()
 		out := c.take()
-		if _, err := decodeAll([]byte(out), v10, len(out)+1); err != nil && len(out) < MaxFrame || !utf8.ValidString(out) {
+		if _, err := decodeAll([]byte(out), v10, len(out)+1); err != nil && len(out) < maxFrame || !utf8.ValidString(out) {
 			t.Fatalf("sent %q: %v", out, err)
 		}
 		if c.live != 0 {

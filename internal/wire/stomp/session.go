@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// MaxFrame is the most bytes in a client's frame.
-	MaxFrame = 16 << 10
-	// MaxSubscriptions is the most subscriptions that a session has at a time.
-	MaxSubscriptions = 64
+	// maxFrame is the most bytes in a client's frame.
+	maxFrame = 16 << 10
+	// maxSubscriptions is the most subscriptions that a session has at a time.
+	maxSubscriptions = 64
 
 	connectTimeout = 10 * time.Second
 	// linger lets a client that sent DISCONNECT hang up first: some report a

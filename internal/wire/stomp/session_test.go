@@ -130,7 +130,7 @@ func TestVersion10NeedsNoID(t *testing.T) {
 func TestErrorsNameTheCause(t *testing.T) {
 	subscribe := "SUBSCRIBE\nid:%d\ndestination:/topic/a\n\n\x00"
 	var tooMany strings.Builder
-	for i := range MaxSubscriptions + 1 {
+	for i := range maxSubscriptions + 1 {
 		fmt.Fprintf(&tooMany, subscribe, i)
 	}
 	for stream, want := range map[string]string{
@@ -145,7 +145,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		connect12 + "UNSUBSCRIBE\n\n\x00":                        "UNSUBSCRIBE needs an id",
 		connect12 + "SUBSCRIBE\nid:1\ndestination:/q\n\n\x00":    "no such topic",
 		connect12 + strings.Repeat(fmt.Sprintf(subscribe, 1), 2): `id "1" is in use`,
-		connect12 + strings.Repeat("x", MaxFrame):                "larger than 16384 bytes",
+		connect12 + strings.Repeat("x", maxFrame):                "larger than 16384 bytes",
 		connect12 + tooMany.String():                             "64 subscriptions at most",
 	} {
 		c := dial()

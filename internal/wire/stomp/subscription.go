@@ -25,8 +25,8 @@ func (s *Session) subscribe(f *frame) error {
 		return err
 	case s.subscriptions[id] != nil:
 		return fmt.Errorf("the subscription id %.40q is in use", id)
-	case len(s.subscriptions) >= MaxSubscriptions:
-		return fmt.Errorf("a connection may have %d subscriptions at most", MaxSubscriptions)
+	case len(s.subscriptions) >= maxSubscriptions:
+		return fmt.Errorf("a connection may have %d subscriptions at most", maxSubscriptions)
 	}
 	mode, _ := f.get("ack")
 	sub := &subscription{id: id, destination: destination, acks: mode == "client" || mode == "client-individual"}

@@ -70,7 +70,8 @@ type Options struct {
 // are made in order and never at once, and they may block.
 type Handler interface {
 	// Message is given a whole message, valid only during the call. Text is
-	// valid UTF-8. Whatever is sent meanwhile leaves in one write afterwards.
+	// valid UTF-8. Whatever is sent meanwhile leaves in one write afterwards,
+	// unless it is flushed.
 	Message(c *Conn, data []byte, binary bool)
 	// Closed is called last and once, when the socket has been released. err
 	// matches one of this package's errors, or is nil if either side hung up.
@@ -80,10 +81,9 @@ type Handler interface {
 // A Conn is one connection. Its methods never block and never call the
 // Handler, so any goroutine may use them while holding its own locks.
 type Conn struct {
-	opts     *Options
-	link     link
-	handler  Handler
-	protocol string
+	opts    *Options
+	link    link
+	handler Handler
 
 	// Only the goroutine that is reading touches these.
 	partial *partial // nil between messages
@@ -140,14 +140,14 @@ func Upgrade(w http.ResponseWriter, r *http.Request, opts *Options) (*Conn, erro
 	if len(opts.Protocols) > 0 {
 		upgrader.Protocol = func(name string) bool { return slices.Contains(opts.Protocols, name) }
 	}
-	nc, buffered, handshake, err := upgrader.Upgrade(r, w)
+	nc, buffered, _, err := upgrader.Upgrade(r, w)
 	if err != nil {
 		if nc != nil {
 			_ = nc.Close()
 		}
 		return nil, fmt.Errorf("websocket: upgrade: %w", err)
 	}
-	c := &Conn{opts: opts, link: newLink(nc), protocol: strings.Clone(handshake.Protocol)}
+	c := &Conn{opts: opts, link: newLink(nc)}
 	if early, _ := buffered.Peek(buffered.Reader.Buffered()); len(early) > 0 {
 		c.partial = &partial{unread: bytes.Clone(early)}
 	}
@@ -166,9 +166,6 @@ func (c *Conn) Serve(h Handler) {
 	c.handler = h
 	c.link.start(c)
 }
-
-// Protocol returns the subprotocol agreed on, or "".
-func (c *Conn) Protocol() string { return c.protocol }
 
 // Close sends what is queued and then a close frame. No further message is
 // delivered. A peer that has not hung up within a few seconds is cut off.

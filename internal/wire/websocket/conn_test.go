@@ -196,17 +196,13 @@ func TestKeepsFramesSentWithTheHandshake(t *testing.T) {
 	})
 }
 
-func TestSubprotocolOverTLS(t *testing.T) {
+func TestOverTLS(t *testing.T) {
 	s := newSite("")
-	s.opts.Protocols = []string{"v11.stomp", "v12.stomp"}
 	s.StartTLS()
 	defer s.Close()
 	trust := &tls.Config{RootCAs: s.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs}
-	client := wstest.DialWith(t, ws.Dialer{TLSConfig: trust, Protocols: []string{"mqtt", "v12.stomp"}}, s.URL)
+	client := wstest.DialWith(t, ws.Dialer{TLSConfig: trust}, s.URL)
 	c := wstest.Receive(t, s.opened)
-	if c.Protocol() != "v12.stomp" {
-		t.Errorf("chose %q", c.Protocol())
-	}
 	client.Send("secret")
 	client.Expect("secret")
 	c.Close(StatusNormal)

@@ -35,6 +35,14 @@ func (c *Conn) Send(parts ...[]byte) { c.send(ws.OpText, parts...) }
 // SendBinary is Send for a binary message.
 func (c *Conn) SendBinary(parts ...[]byte) { c.send(ws.OpBinary, parts...) }
 
+// Flush lets what is queued leave without waiting for the running handler,
+// which may take longer than a heartbeat can wait.
+func (c *Conn) Flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flush()
+}
+
 func (c *Conn) send(op ws.OpCode, parts ...[]byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
