@@ -208,7 +208,7 @@ func TestASlowHandlerIsNotTheClientsSilence(t *testing.T) {
 func TestPythonGetsSixteenPacketsAPoll(t *testing.T) {
 	for _, agent := range []string{"python-requests/2.28.1", "Python/3.11 aiohttp/3.8.4"} {
 		simulate(t, Options{NewID: func() string { return "id" }}, func(t *testing.T, s *site) {
-			handshake := httptest.NewRequest("GET", "/?EIO=4&transport=polling", nil)
+			handshake := httptest.NewRequest(http.MethodGet, "/?EIO=4&transport=polling", nil)
 			handshake.Header.Set("User-Agent", agent)
 			s.ServeHTTP(httptest.NewRecorder(), handshake)
 			session := <-s.opened

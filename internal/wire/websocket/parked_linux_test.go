@@ -2,6 +2,7 @@ package websocket
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -38,6 +39,50 @@ func TestIdleConnectionsHaveNoGoroutine(t *testing.T) {
 			t.Fatalf("%d goroutines, up from %d", runtime.NumGoroutine(), before)
 		}
 		time.Sleep(retireAfter / 10)
+	}
+}
+
+// Each new connection is likely to get the number that the last one gave up.
+func TestAClosedConnectionLeavesItsDescriptorAlone(t *testing.T) {
+	s := newSite("parked")
+	defer s.Close()
+	s.dial(t) // keeps the poller, and its stale events, alive
+	var gone []*Conn
+	for i := range 200 {
+		client, c := s.dial(t)
+		for _, old := range gone {
+			old.link.tryWrite([]byte("stale"))
+			old.link.interrupt()
+		}
+		client.Send("mine")
+		client.Expect("mine")
+		if i%2 == 0 {
+			c.Abort()
+		}
+		client.Reset()
+		s.expectClosed(t, nil)
+		gone = append(gone, c)
+	}
+}
+
+func TestAFloodStarvesNobody(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	s := newSite("parked")
+	defer s.Close()
+	flooder, _ := s.dial(t)
+	var flooding sync.WaitGroup
+	defer flooding.Wait()
+	defer flooder.Reset()
+	flooding.Go(func() {
+		pongs := bytes.Repeat(frame(ws.OpPong, true, ""), 10_000)
+		for err := error(nil); err == nil; {
+			_, err = flooder.Write(pongs)
+		}
+	})
+	client, _ := s.dial(t)
+	for range 10 {
+		client.Send("still here")
+		client.Expect("still here")
 	}
 }
 
