@@ -36,6 +36,7 @@ type Folder struct {
 	previous map[string]finding // at the last look
 	settled  map[string]finding // as last acted on
 	trouble  string             // why the directory could not be read, as last logged
+	warned   map[string]string  // the misnamed files at the last look
 
 	mu     sync.Mutex // guards writes to status, and reads outside poll
 	status map[string]Status
@@ -88,6 +89,7 @@ func (f *Folder) poll() {
 	}
 	previous := f.previous
 	f.previous, f.trouble = found, ""
+	f.warnOfMisnamed(found)
 
 	for name := range f.settled {
 		if found[name].File == "" && previous[name].File == "" {

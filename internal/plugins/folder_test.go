@@ -252,3 +252,14 @@ func TestAnUnreadableFolderKeepsItsGames(t *testing.T) {
 	f.offers("a=one")
 	f.complains("cannot read the games folder")
 }
+
+func TestMisnamedRulesAreMentionedOnce(t *testing.T) {
+	f := open(t)
+	for _, name := range []string{"a.mjs", "b.js.txt", "c/index.js", "d/d.js", "e/game.ts", "built.ts", "built.js"} {
+		f.write(name, rules("one"))
+	}
+	f.offers("built=one")
+	if log := f.logged.String(); strings.Count(log, "level=WARN") != 5 || !strings.Contains(log, "rename_to="+f.path("c/game.js")) {
+		t.Errorf("want five warnings, got\n%s", log)
+	}
+}

@@ -20,8 +20,8 @@ const (
 	maxStack = 2500
 
 	// Time is counted in ticks and not read off a clock. A ticker drops the
-	// ticks that pass while the process is stopped or starved, so a script is
-	// not blamed for a slow machine.
+	// ticks that pass while the process is stopped or throttled, so a script
+	// is not blamed for those.
 	tick = 10 * time.Millisecond
 	// runTicks is how long one call may run.
 	runTicks = 100
