@@ -3,6 +3,8 @@ package pebble
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -132,6 +134,30 @@ func TestReplayOverWhatIsFolded(t *testing.T) {
 		})
 		check(t, err)
 		m.Verify(t, open(t, "data", Options{FS: files.CrashClone(vfs.CrashCloneCfg{})}))
+	}
+}
+
+// Until a folder is synced, a power cut may keep any of the changes to its list
+// of files. Pebble's marker names its manifest, and replaces an older marker.
+func TestMarkerNeverLeadsNowhere(t *testing.T) {
+	memory, checked := vfs.NewCrashableMem(), 0
+	files := errorfs.Wrap(memory, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if !strings.Contains(op.Path, "marker.manifest") || op.Kind != errorfs.OpCreate && op.Kind != errorfs.OpRemove {
+			return nil
+		}
+		checked++
+		listed, _ := memory.List(memory.PathDir(op.Path))
+		durable, _ := memory.CrashClone(vfs.CrashCloneCfg{}).List(memory.PathDir(op.Path))
+		for _, name := range listed {
+			if strings.Contains(name, "MANIFEST") && !slices.Contains(durable, name) {
+				t.Errorf("%s could be lost, and the change to %s kept", name, op.Path)
+			}
+		}
+		return nil
+	}))
+	check(t, open(t, "data", Options{FS: files}).Close())
+	if checked == 0 {
+		t.Fatal("no marker was written")
 	}
 }
 

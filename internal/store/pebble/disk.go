@@ -109,6 +109,9 @@ func (d *disk) Create(name string, category vfs.DiskWriteCategory) (file vfs.Fil
 		if file == nil || err != nil {
 			return vfs.NewMem().Create(base, category)
 		}
+		// Pebble syncs the folder only after it has made a manifest, made a marker
+		// for it and removed the old marker. A power cut could keep the later steps alone.
+		d.insist(func() error { return syncDir(d.FS, d.tables) })
 		return &vitalFile{File: file, disk: d}, nil
 	case strings.HasSuffix(base, ".sst"):
 		if d.backOff.Swap(false) {

@@ -86,11 +86,11 @@ func (f *folder) makeDir(dir string) error {
 	if err := f.fs.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return f.syncDir(parent)
+	return syncDir(f.fs, parent)
 }
 
-func (f *folder) syncDir(dir string) error {
-	d, err := f.fs.OpenDir(dir)
+func syncDir(files vfs.FS, dir string) error {
+	d, err := files.OpenDir(dir)
 	if err != nil {
 		return err
 	}
@@ -113,8 +113,8 @@ func (f *folder) settle() error {
 			return err
 		}
 	}
-	_ = f.syncDir(f.path("..")) // It need not be ours to read.
-	return errors.Join(f.syncDir(f.path(tablesName)), f.syncDir(f.dir))
+	_ = syncDir(f.fs, f.path("..")) // It need not be ours to read.
+	return errors.Join(syncDir(f.fs, f.path(tablesName)), syncDir(f.fs, f.dir))
 }
 
 // syncFile passes over folders, such as the ones that a NAS adds to every other.
@@ -152,7 +152,7 @@ func (f *folder) write(name string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	return errors.Join(err, file.Sync(), file.Close(), f.syncDir(f.dir))
+	return errors.Join(err, file.Sync(), file.Close(), syncDir(f.fs, f.dir))
 }
 
 // isNew reports whether the folder has never held data. If it has, it must be
@@ -209,7 +209,7 @@ func (f *folder) create(makeTables func() error) error {
 	if err := f.fs.Rename(f.path(newFormatName), f.path(formatName)); err != nil {
 		return err
 	}
-	return f.syncDir(f.dir)
+	return syncDir(f.fs, f.dir)
 }
 
 // foldEvery returns how much journal to gather for a fold: less on a small disk.
