@@ -28,7 +28,7 @@ func (s *Store) Check(context.Context) error {
 // unreachable lets calls fail at once while the server is known to be away,
 // so that they do not queue up behind one another's timeouts.
 func (s *Store) unreachable() error {
-	if fault := s.fault.Load(); fault != nil && !isReply(*fault) {
+	if fault := s.fault.Load(); fault != nil && !allowsReads(*fault) {
 		return *fault
 	}
 	return nil
@@ -51,10 +51,11 @@ func (s *Store) beatUntil(ctx context.Context) {
 	}
 }
 
-// isReply reports whether err came from the server, and not from the way there.
-func isReply(err error) bool {
-	_, ok := errors.AsType[goredis.Error](err)
-	return ok
+// allowsReads reports whether a heartbeat's error came from a server whose
+// records may be read: one that has loaded them, in a format that this node knows.
+func allowsReads(err error) bool {
+	_, isReply := errors.AsType[goredis.Error](err)
+	return isReply && !goredis.HasErrorPrefix(err, "LOADING") && !goredis.HasErrorPrefix(err, "FORMAT")
 }
 
 // sleep reports whether d passed before ctx ended.

@@ -137,6 +137,10 @@ func TestRefusedWrites(t *testing.T) {
 		eventually(t, "Check reports "+test.reply, func() bool {
 			return strings.Contains(fmt.Sprint(s.Check(t.Context())), test.reply)
 		})
+		// A full Redis would let this through, by a clock that the node cannot check.
+		if s.Commit(t.Context(), &rooms.Change{Key: "room/kept", From: rev(1)}) == nil {
+			t.Fatal("deleted a room without a heartbeat")
+		}
 		if got := revisionOf(t, s, "room/kept"); got != rev(1) {
 			t.Fatalf("loaded %v", got)
 		}
@@ -162,20 +166,48 @@ func TestClockStopsWhileNoNodeIsUp(t *testing.T) {
 
 func TestClockFollowsRestoredData(t *testing.T) {
 	t.Parallel()
-	server := startServer(t)
+	// Loading takes a while, during which Redis accepts connections and refuses commands.
+	server := startServer(t, "--key-load-delay", "1000", "--loading-process-events-interval-bytes", "1024", "--rdbcompression", "no")
+	for i := range 300 {
+		server.do("SET", i, strings.Repeat("x", 1024))
+	}
 	s := open(t, server.url())
 	in := listenTo(t, s)
+	must(t, create(t, s, "room/a"))
 	server.do("SAVE")
 	saved := s.Now()
 	// An hour of play, which the snapshot lacks.
 	server.do("HINCRBY", "parlor:meta", "clock", time.Hour.Milliseconds())
 	eventually(t, "the node follows the store's clock", func() bool { return s.Now() > saved+time.Minute.Milliseconds() })
+	wantClock := func(when string) {
+		t.Helper()
+		if ahead := s.Now() - saved; ahead > patience.Milliseconds() {
+			t.Fatalf("%s, the clock is %d ms ahead of the restored rooms", when, ahead)
+		}
+	}
 
 	server.kill()
-	server.start()
+	server.launch()
+	eventually(t, "a room can be read", func() bool {
+		_, err := s.Load(t.Context(), "room/a")
+		return err == nil
+	})
+	wantClock("at the first read")
 	in.next(rooms.Gap)
-	if ahead := s.Now() - saved; ahead > patience.Milliseconds() {
-		t.Fatalf("the clock is %d ms ahead of the restored rooms", ahead)
+	wantClock("at the Gap")
+}
+
+func TestUpgradedDataIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	server := startServer(t)
+	s := open(t, server.url())
+	server.do("HSET", "parlor:meta", "format", format+1)
+	eventually(t, "Check fails", func() bool { return s.Check(t.Context()) != nil })
+	_, load := s.Load(t.Context(), "room/a")
+	for _, err := range []error{load, create(t, s, "room/a")} {
+		if !strings.Contains(fmt.Sprint(err), "a newer Parlor") {
+			t.Errorf("got %v, want the format refused", err)
+		}
 	}
 }
 

@@ -43,6 +43,10 @@ func (s *Store) Load(ctx context.Context, key string) (rooms.Record, error) {
 
 // Commit implements [rooms.Store]. It sends the change at most once.
 func (s *Store) Commit(ctx context.Context, c *rooms.Change) error {
+	// Without a heartbeat, the change may have been judged by a clock that is not the data's.
+	if fault := s.fault.Load(); fault != nil {
+		return fmt.Errorf("redis: commit: %w", *fault)
+	}
 	var entry, trim []byte
 	if c.Entry.Data != nil {
 		entry = append(seqBytes(c.Entry.Seq), c.Entry.Data...)

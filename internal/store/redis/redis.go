@@ -105,7 +105,7 @@ func (s *Store) newClient(options *goredis.Options) *goredis.Client {
 	// A new connection may reach a server that was restored from older data.
 	// Its clock must be adopted before any of its rooms is read.
 	options.OnConnect = func(ctx context.Context, conn *goredis.Conn) error {
-		if err := s.syncClock(ctx, conn, lease); !isReply(err) {
+		if err := s.syncClock(ctx, conn, lease); !allowsReads(err) {
 			return err
 		}
 		return nil // a server that refuses writes can still be read

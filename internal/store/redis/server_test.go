@@ -63,10 +63,16 @@ func startServer(tb testing.TB, args ...string) *server {
 	return s
 }
 
-func (s *server) start() {
+func (s *server) launch() {
 	s.Helper()
 	s.process = exec.CommandContext(context.Background(), s.args[0], s.args[1:]...)
 	must(s, s.process.Start())
+}
+
+// start launches the server, and waits until it has loaded its data.
+func (s *server) start() {
+	s.Helper()
+	s.launch()
 	eventually(s, "Redis starts", func() bool { return s.admin.DBSize(s.Context()).Err() == nil })
 }
 
