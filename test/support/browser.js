@@ -5,9 +5,13 @@ import { chromium } from "playwright-core";
 import { patience } from "./client.js";
 import { need } from "./server.js";
 
+/** Debian's Chromium without tabs and toolbars, which the full one builds for every context even when headless. */
+const shell = "/usr/bin/chromium-headless-shell";
+
 const flags = [
   "--disable-background-networking",
   "--disable-component-update",
+  "--disable-gpu",
   "--disable-sync",
   "--disable-quic",
   "--no-first-run",
@@ -18,7 +22,7 @@ const flags = [
  * caller should return. A launch is slow: make one per file, and use subtests.
  */
 export async function openBrowser(t) {
-  const executablePath = need(t, "chromium");
+  const executablePath = fs.existsSync(shell) ? shell : need(t, "chromium");
   if (!executablePath) return undefined;
   const browser = await chromium.launch({ executablePath, args: flags });
   t.after(() => browser.close());

@@ -1,8 +1,18 @@
 // Using the built-in page as a player would: by roles, labels and what is written on it.
 import assert from "node:assert/strict";
 import { accessibilityFaults, openPage } from "./browser.js";
+import { until } from "./client.js";
 
 export const phone = { viewport: { width: 360, height: 740 } };
+
+/** A toast goes after a few seconds, which a busy machine may take to look for it. */
+function recordToasts() {
+  window.toasts = [];
+  new MutationObserver((changes) => {
+    for (const { target, addedNodes } of changes)
+      if (target.id === "toast") window.toasts.push(...Array.from(addedNodes, (note) => note.textContent));
+  }).observe(document, { subtree: true, childList: true });
+}
 
 /** Opens url on a phone-sized page. The test fails if the page has a problem that `expected` does not match. */
 export async function visit(t, browser, url, { expected, prepare, ...options } = {}) {
@@ -13,6 +23,7 @@ export async function visit(t, browser, url, { expected, prepare, ...options } =
       [],
     ),
   );
+  await page.addInitScript(recordToasts);
   await prepare?.(page);
   await page.goto(url);
   return page;
@@ -21,6 +32,10 @@ export async function visit(t, browser, url, { expected, prepare, ...options } =
 export const press = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" }).click();
 export const heading = (page, name) => page.getByRole("heading", { name, exact: typeof name === "string" }).waitFor();
 export const sees = (scope, text) => scope.getByText(text).and(scope.locator(":not(#announcer *)")).first().waitFor();
+
+/** Resolves to every toast since the page loaded. */
+export const toasts = (page) => page.evaluate(() => window.toasts);
+export const isTold = (page, text) => until(async () => (await toasts(page)).some((toast) => toast.includes(text)));
 
 /** From the home screen, starts a game in one of its ways, and waits for the room. */
 export async function start(page, game, way, { name, options = {} } = {}) {
