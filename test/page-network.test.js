@@ -4,8 +4,8 @@ import { once } from "node:events";
 import http from "node:http";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
-import { until } from "./support/client.js";
-import { audit, cell, heading, mark, pair, press, sees, start, visit } from "./support/page.js";
+import { ask, connect, next, until } from "./support/client.js";
+import { audit, cell, heading, mark, pair, press, sees, sitDown, start, toasts, visit } from "./support/page.js";
 import { startServer } from "./support/server.js";
 
 /** What Chromium logs when it cannot reach the server. */
@@ -52,6 +52,27 @@ function wiretap() {
       });
     });
   return tap;
+}
+
+/** Like a tunnel on a train: between enter and leave, a page has no way to the server. */
+function tunnel() {
+  let inside = false;
+  let link;
+  return {
+    async prepare(page) {
+      await page.route(/socket\.io/, (route) => route.abort());
+      await page.routeWebSocket(/socket\.io/, (client) => {
+        if (inside) client.close();
+        else link = { client, server: client.connectToServer() };
+      });
+    },
+    async enter() {
+      inside = true;
+      await link.server.close();
+      await link.client.close();
+    },
+    leave: () => (inside = false),
+  };
 }
 
 test("the page on a bad network", async (t) => {
@@ -116,7 +137,7 @@ test("the page on a bad network", async (t) => {
     await press(page, "Send");
     await sees(page, "still there?");
     assert.match(await page.title(), /^Player 2's turn/);
-    assert.equal(await page.locator("#toast").textContent(), "");
+    assert.deepEqual(await toasts(page), []);
   });
 
   await t.test("the page follows a server that has gone back to older data", async (t) => {
@@ -145,6 +166,55 @@ test("the page on a bad network", async (t) => {
     assert.doesNotMatch(tap.sent.join().split("leave-room").slice(1).join(), /join-room/);
   });
 
+  await t.test("a player removed while cut off is told, and not even a refresh seats them again", async (t) => {
+    const host = await connect(t, server);
+    const { roomId } = await ask(host, "create-room", { game: "wordgrid", options: { players: 3 }, password: "x" });
+    const seated = async () => (await ask(host, "join-room", { roomId })).room.players.length;
+    const { prepare, enter, leave } = tunnel();
+    const page = await visit(t, browser, `${server.url}/#/room/${roomId}`, { prepare, expected: unreachable });
+    await sitDown(page, "Bo");
+    await page.getByLabel("Password").fill("x");
+    await press(page, "Enter");
+    await heading(page, "Word grid");
+
+    await enter();
+    assert.ok((await ask(host, "kick-player", { roomId, seat: 1 })).ok);
+    leave();
+    await heading(page, "You are out of this room");
+    await audit(page);
+    await page.reload();
+    await heading(page, "You're invited");
+    assert.equal(await seated(), 1);
+    await press(page, "Take a seat");
+    await heading(page, "Word grid");
+    assert.equal(await seated(), 2);
+  });
+
+  await t.test("a player whose grace ran out is offered the seat, and no match starts until they take it", async (t) => {
+    const strict = await startServer(t, { env: { GRACE_PERIOD: "1s" } });
+    const host = await connect(t, strict);
+    const { roomId } = await ask(host, "create-room", { game: "tictactoe" });
+    const link = `${strict.url}/#/room/${roomId}`;
+    const { prepare, enter, leave } = tunnel();
+    const page = await visit(t, browser, link, { prepare, expected: unreachable });
+    await sitDown(page, "Bo");
+    await page.locator(".board").waitFor();
+
+    const absences = [
+      [enter, leave],
+      [() => enter().then(() => page.goto("about:blank")), () => (leave(), page.goto(link))],
+    ];
+    for (const [i, [go, comeBack]] of absences.entries()) {
+      await Promise.all([next(host, "room-state", (room) => room.outcome?.reason === "forfeit"), go()]);
+      await comeBack();
+      await sees(page, "While you were away, your seat was freed.");
+      const { room } = await ask(host, "join-room", { roomId });
+      assert.deepEqual([room.match, room.status, room.players.length], [i + 1, "finished", 1]);
+      await press(page, "Take a seat again");
+      await sees(page, `match ${i + 2}`);
+    }
+  });
+
   await t.test("a link that goes silent is replaced, sooner if the device has just woken", async (t) => {
     const tap = wiretap();
     const prepare = async (page) => {
@@ -169,7 +239,7 @@ test("the page on a bad network", async (t) => {
       tap.links.at(-1).deaf = true;
       if (wake) await page.evaluate(() => dispatchEvent(new Event("online")));
       await page.clock.fastForward(silence);
-      await until(() => tap.links.length > links && timesSent("watch-lobby") > visits, 20_000);
+      await until(() => tap.links.length > links && timesSent("watch-lobby") > visits);
     }
   });
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, next } from "./support/client.js";
-import { audit, heading, mark, pair, press, sees, sitDown, start, visit } from "./support/page.js";
+import { audit, heading, isTold, mark, pair, press, sees, sitDown, start, visit } from "./support/page.js";
 import { startServer } from "./support/server.js";
 
 const markup = "<img src=x onerror=alert(1)>";
@@ -121,6 +121,18 @@ test("rooms on the page", async (t) => {
     await heading(watcher, "The room has closed");
   });
 
+  await t.test("a spectator gives the password once, for refreshes and for a seat", async (t) => {
+    const host = await connect(t, server);
+    const { roomId } = await ask(host, "create-room", { game: "marbles", password: "sesame" });
+    const page = await visit(t, browser, `${url}/#/watch/${roomId.toLowerCase()}`);
+    await page.getByLabel("Password").fill("sesame");
+    await press(page, "Enter");
+    await heading(page, "Waiting for players");
+    await page.reload();
+    await press(page, "Take a seat");
+    await heading(page, "Player 1's turn");
+  });
+
   await t.test("the host removes a player, adds a bot and starts early", async (t) => {
     const host = await visit(t, browser, url);
     await start(host, "Word grid", "Invite a friend", { options: { Players: 4 } });
@@ -202,7 +214,7 @@ test("rooms on the page", async (t) => {
     assert.doesNotMatch(await page.locator("body").innerText(), /Quick match|lobby/i);
     await start(page, "Marbles", "Invite a friend");
     await press(page, "Copy link");
-    await sees(page, "Link copied.");
+    await isTold(page, "Link copied.");
     await page.getByLabel("Message", { exact: true }).press("ControlOrMeta+V");
     assert.equal(await page.getByLabel("Message", { exact: true }).inputValue(), page.url());
   });

@@ -1,4 +1,4 @@
-// What the browser remembers: a name, and the token of each seat taken here.
+// What the browser remembers: a name, the token of each seat taken here, and passwords.
 //
 // Each seat has a token of its own. A player then counts as connected only in
 // the room on their screen, and two tabs can be two players.
@@ -62,6 +62,16 @@ export const savedName = () => browser.get("name") ?? "";
 /** @param {string} name */
 export const saveName = (name) => browser.set("name", name.trim());
 
+/** @type {(roomId: string) => string | undefined} */
+export const savedPassword = (roomId) => tab.get(`password/${roomId}`) ?? undefined;
+
+/**
+ * Keeps a room's password for as long as this tab: a spectator needs it after each refresh.
+ *
+ * @type {(roomId: string, password: string) => void}
+ */
+export const savePassword = (roomId, password) => tab.set(`password/${roomId}`, password);
+
 /**
  * The seats taken in this browser, latest first.
  *
@@ -90,14 +100,15 @@ export function forgetSeat(token) {
 }
 
 /**
- * Finds this browser's seat in a room. It is `elsewhere` if another tab may be showing it.
+ * Finds this browser's seat in a room. It is `elsewhere` if another tab may be showing it,
+ * and `lost` if this tab had one and has it no more.
  *
  * @param {string} roomId
- * @returns {{seat?: Seat, elsewhere?: Seat}}
+ * @returns {{seat?: Seat, elsewhere?: Seat, lost?: boolean}}
  */
 export function findSeat(roomId) {
   const seats = savedSeats().filter((seat) => seat.roomId === roomId || seat.roomId === roomId.toUpperCase());
   const seat =
     seats.find(({ roomId, token }) => token === tab.get(`room/${roomId}`)) ?? seats.find(({ open }) => !open);
-  return seat ? { seat } : { elsewhere: seats[0] };
+  return seat ? { seat } : { elsewhere: seats[0], lost: tab.get(`room/${roomId}`) !== null };
 }

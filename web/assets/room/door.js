@@ -14,6 +14,7 @@ const endings = {
   room_not_found: ["No such room"],
   room_full: ["The table is full"],
   kicked: ["You are out of this room", "The host freed your seat."],
+  unseated: ["You are out of this room", "While you were away, your seat was freed."],
   left: ["You are out of this room", "You left, or were away too long."],
   empty: ["The room has closed", "All the players have left."],
   expired: ["The room has closed", "Nobody had used it for a long time."],
@@ -79,7 +80,8 @@ export function showPasswordPrompt(main, way, enter) {
 export function showRefusal(main, why, way, enter) {
   const [title, text = explain(why)] = endings[why.code] ?? ["That did not work"];
   const full = why.code === "room_full" && !way.watch;
-  const offer = full ? "Watch instead" : !endings[why.code] && "Try again";
+  const out = why.code === "unseated" || why.code === "left";
+  const offer = full ? "Watch instead" : out ? "Take a seat again" : !endings[why.code] && "Try again";
   show(
     main,
     title,

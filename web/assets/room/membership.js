@@ -7,7 +7,20 @@ import { randomId } from "../memory.js";
 /** The pauses before trying again something that the server could not store. */
 const RETRY_MS = [300, 1000, 3000, 6000];
 
-/** @typedef {{roomId: string, name?: string, password?: string, spectate?: boolean}} Entry */
+/** @type {Refusal} */
+const unseated = { code: "unseated", message: "You no longer have a seat in this room." };
+
+/** Refusals that the holder of a seat never gets. */
+const forStrangers = new Set(["wrong_password", "room_full"]);
+
+/**
+ * @typedef {object} Entry
+ * @property {string} roomId
+ * @property {string} [name]
+ * @property {string} [password]
+ * @property {boolean} [spectate]
+ * @property {boolean} [seated] whether the connection's token was given a seat earlier
+ */
 
 export class Membership {
   /** @type {Room | undefined} */
@@ -23,11 +36,16 @@ export class Membership {
    * @param {AbortSignal} signal
    * @param {{changed(): void, ended(why: Refusal): void}} listener
    */
-  constructor(connection, entry, signal, listener) {
+  constructor(connection, { seated, ...entry }, signal, listener) {
     this.connection = connection;
 
     /** @param {Room} room */
     const take = (room) => {
+      if (seated && room.seat === null) {
+        listener.ended(unseated);
+        return;
+      }
+      seated = room.seat !== null;
       this.room = room;
       this.#version = room.version;
       this.skew = room.now - Date.now();
@@ -36,9 +54,11 @@ export class Membership {
     // The token alone would bring a seat back, but not a spectator's place, nor word that the room has gone.
     const join = async () => {
       this.#version = -1;
-      const reply = await persist(() => connection.ask("join-room", entry));
+      // Asking to watch keeps a seat that is still ours, and never takes another.
+      const request = seated ? { roomId: entry.roomId, spectate: true } : entry;
+      const reply = await persist(() => connection.ask("join-room", request));
       if (signal.aborted) return;
-      if (!reply.ok) listener.ended(reply.error);
+      if (!reply.ok) listener.ended(seated && forStrangers.has(reply.error.code) ? unseated : reply.error);
       else if (reply.room.version > this.#version) take(reply.room);
     };
     // A connection is only ever in one room, so pushes need no sorting by id. An

@@ -4,7 +4,7 @@
 /** @import { Seat } from "../memory.js" */
 /** @import { RoomRoute } from "../routes.js" */
 import { h } from "../dom.js";
-import { findSeat, forgetSeat, randomId, savedName, saveSeat } from "../memory.js";
+import { findSeat, forgetSeat, randomId, savedName, savedPassword, savePassword, saveSeat } from "../memory.js";
 import { Connection } from "../net/connection.js";
 import { connectAs, disconnect } from "../net/session.js";
 import { HOME, roomLink } from "../routes.js";
@@ -15,16 +15,7 @@ import { createTable } from "./table.js";
 /** @typedef {{seat?: Seat, watch?: boolean, password?: string}} Way how to enter a room */
 
 /** Refusals after which a saved seat is known to be gone. Any other may pass. */
-const seatGone = new Set([
-  "room_not_found",
-  "room_full",
-  "wrong_password",
-  "left",
-  "kicked",
-  "empty",
-  "expired",
-  "closed",
-]);
+const seatGone = new Set(["room_not_found", "unseated", "left", "kicked", "empty", "expired", "closed"]);
 
 /**
  * @param {HTMLElement} main
@@ -65,6 +56,7 @@ export function showRoom(main, { roomId, watch }, signal) {
         main.replaceChildren(table.element);
         // The server's spelling of the code, and watching or not, for a refresh to find.
         history.replaceState(null, "", roomLink(room.roomId, way.watch));
+        if (way.password) savePassword(room.roomId, way.password);
         const me = room.players.find((player) => player.seat === room.seat);
         if (me) {
           seat = { ...seat, token: connection.token, roomId: room.roomId, game: room.game, name: me.name };
@@ -74,7 +66,13 @@ export function showRoom(main, { roomId, watch }, signal) {
       table.draw();
     }
 
-    const entry = { roomId, name: savedName() || undefined, password: way.password, spectate: way.watch };
+    const entry = {
+      roomId,
+      name: savedName() || undefined,
+      password: way.password ?? savedPassword(roomId),
+      spectate: way.watch,
+      seated: Boolean(seat),
+    };
     const members = [new Membership(connection, entry, stay.signal, { changed, ended })];
     if (seat?.partner) {
       const partner = new Connection(seat.partner);
@@ -94,9 +92,9 @@ export function showRoom(main, { roomId, watch }, signal) {
     });
   }
 
-  const { seat, elsewhere } = findSeat(roomId);
+  const { seat, elsewhere, lost } = findSeat(roomId);
   if (watch) enter({ watch });
-  else if (seat || (savedName() && !elsewhere)) enter({ seat });
+  else if (seat || (savedName() && !elsewhere && !lost)) enter({ seat });
   else {
     disconnect();
     showInvitation(main, roomId, elsewhere, enter);
