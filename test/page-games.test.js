@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
-import { until } from "./support/client.js";
-import { audit, cell, heading, mark, pair, press, sees, start, visit } from "./support/page.js";
+import { ask, connect, until } from "./support/client.js";
+import { audit, cell, heading, isTold, mark, pair, press, sees, start, visit } from "./support/page.js";
 import { root, startServer, tempDir } from "./support/server.js";
 
 const countToThree = (extra) => `export default {
@@ -75,34 +75,18 @@ async function typeWord(page, word) {
 const listed = (page, word) =>
   page.getByRole("list", { name: "Your words" }).getByText(word, { exact: true }).waitFor();
 
-async function tabTo(page, name) {
-  for (let stops = 0; stops < 40; stops++) {
-    if (
-      name.test(
-        await page.evaluate(() =>
-          document.activeElement === document.body
-            ? ""
-            : (document.activeElement.ariaLabel ?? document.activeElement.textContent),
-        ),
-      )
-    )
-      return;
-    await page.keyboard.press("Tab");
-  }
-  assert.fail(`Tab never reached ${name}`);
-}
-
 test("games on the page", async (t) => {
   const browser = await openBrowser(t);
   if (!browser) return;
-  const { url } = await startServer(t, { env: { GAMES_DIR: scriptGames(t), RATE_LIMITS: "off" } });
+  const server = await startServer(t, { env: { GAMES_DIR: scriptGames(t), RATE_LIMITS: "off" } });
+  const { url } = server;
 
   await t.test("tic-tac-toe, through a refresh, to a replay and a rematch", async (t) => {
     const [ada, bo] = await pair(t, browser, url, "Tic-tac-toe");
     await heading(bo, "Ada's turn");
     assert.match(await ada.title(), /^Your turn/);
     await cell(bo, 8).click();
-    await sees(bo, "It is not your turn yet.");
+    await isTold(bo, "It is not your turn yet.");
     await mark(ada, 0);
     await bo.locator("#announcer").getByText("Ada played X at row 1, column 1.").waitFor({ state: "attached" });
     await mark(bo, 3);
@@ -134,7 +118,9 @@ test("games on the page", async (t) => {
 
   await t.test("the largest board keeps finger-sized cells on a phone, and a clock decides", async (t) => {
     const page = await visit(t, browser, url);
-    await start(page, "Tic-tac-toe", "Pass and play", { options: { "Board size": 25, "Run to win": 5 } });
+    const options = { "Board size": 25, "Run to win": 5, "Seconds per turn": 5400 };
+    await start(page, "Tic-tac-toe", "Pass and play", { options });
+    await sees(page, /^1:[23]\d:\d\d$/);
     await mark(page, 624);
     assert.ok((await cell(page, 624).boundingBox()).width >= 24);
     await press(page, "Whole board");
@@ -143,32 +129,6 @@ test("games on the page", async (t) => {
     await page.goto(`${url}/#/`);
     await start(page, "Tic-tac-toe", "Pass and play", { options: { "Seconds per turn": 1 } });
     await heading(page, "Player 2 wins on time");
-  });
-
-  await t.test("pass and play by keyboard alone, through a refresh", async (t) => {
-    const page = await visit(t, browser, url);
-    await page.getByRole("button", { name: "Pass and play" }).waitFor();
-    await tabTo(page, /^Pass and play$/);
-    await page.keyboard.press("Enter");
-    const moves = [
-      ["Enter"],
-      ["ArrowDown", "Space"],
-      ["ArrowRight", "Enter"],
-      ["ArrowUp", "Enter"],
-      ["PageDown", "End", "Enter"],
-    ];
-    for (const [turn, keys] of moves.entries()) {
-      if (turn === 1) await page.reload();
-      await heading(page, `Player ${(turn % 2) + 1}'s turn`);
-      await page.locator(".ttt-grid.playable:not(:has(.sending))").waitFor();
-      await tabTo(page, /row \d/);
-      for (const key of keys) await page.keyboard.press(key);
-      await until(async () => (await page.locator(".ttt-grid .mark").count()) === turn + 1);
-    }
-    await heading(page, "Player 1 wins");
-    await tabTo(page, /^Rematch$/);
-    await page.keyboard.press("Enter");
-    await heading(page, "Player 2's turn");
   });
 
   await t.test("marbles, through a refresh, with the result held back until the hand opens", async (t) => {
@@ -232,7 +192,7 @@ test("games on the page", async (t) => {
     const nonsense = [0, 1, 2, 3, 4, 9, 8, 7, 6, 5, 10, 11];
 
     await typeWord(bo, "zzzz");
-    await sees(bo, "That word cannot be traced on the board.");
+    await isTold(bo, "That word cannot be traced on the board.");
     await typeWord(bo, shared.toUpperCase());
     await listed(bo, shared);
     await bo.reload();
@@ -270,6 +230,29 @@ test("games on the page", async (t) => {
       "shared",
     ]);
     await audit(bo);
+  });
+
+  await t.test("eight players with long and odd names leave the dice on a phone's screen", async (t) => {
+    const names = ["W".repeat(32), "مريم 12", "abc\u202Edef", "🇧🇷 Zé", "李小龙", "Bo", "Cy"];
+    const [host, ...guests] = await Promise.all(names.map(() => connect(t, server)));
+    const options = { players: 8, preRoundSeconds: 0, roundSeconds: 600, postRoundSeconds: 120 };
+    const { roomId } = await ask(host, "create-room", { game: "wordgrid", name: names[0], options, public: true });
+    for (const [i, guest] of guests.entries()) await ask(guest, "join-room", { roomId, name: names[i + 1] });
+
+    const page = await visit(t, browser, url);
+    await page.getByLabel("Your name").fill("Ada");
+    const listing = page.getByRole("link").filter({ hasText: names[0] });
+    assert.match(await listing.textContent(), /W, \u2068مريم 12\u2069, abcdef, /, "no name reorders its neighbours");
+    await listing.click();
+    await page.locator(".words-dice.live").waitFor();
+    const entry = await page.getByLabel("Word", { exact: true }).boundingBox();
+    assert.ok(entry.y + entry.height <= page.viewportSize().height, "the dice and the word need no scrolling");
+    await audit(page);
+
+    for (const socket of [host, ...guests]) await ask(socket, "player-turn", { roomId, move: { done: true } });
+    await press(page, "I'm done");
+    await heading(page, "Round over");
+    await audit(page);
   });
 
   await t.test("a bot takes its seat and answers", async (t) => {

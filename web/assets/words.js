@@ -43,6 +43,29 @@ export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 /** @param {string} text */
 export const shorten = (text) => text.replace(/^(.{60}).+$/su, "$1…");
 
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
+
+/**
+ * Readies a name for a sentence, whose other words it must not turn around.
+ *
+ * @param {string} name
+ */
+export function isolate(name) {
+  const plain = name.replace(/\p{Bidi_Control}/gu, "");
+  return RIGHT_TO_LEFT.test(plain) ? `\u2068${plain}\u2069` : plain;
+}
+
+/**
+ * Turns seconds into "2:05", or "1:02:05".
+ *
+ * @param {number} seconds
+ */
+export function clockFace(seconds) {
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const parts = hours > 0 ? [hours, minutes, seconds % 60] : [minutes, seconds % 60];
+  return parts.map((part, i) => String(part).padStart(i > 0 ? 2 : 1, "0")).join(":");
+}
+
 /** @param {string[]} names */
 export const listOf = (names) => new Intl.ListFormat("en").format(names);
 

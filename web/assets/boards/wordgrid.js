@@ -39,7 +39,7 @@ export default function mount(root, host) {
   const scores = h("ul", { class: "words-scores", "aria-label": "Scores" });
   const reckoning = h("div", { class: "words-sheets" });
   const overlooked = h("div", { class: "words-missed" });
-  const done = button("", () => host.move({ done: true }));
+  const done = button("", () => done.ariaDisabled === null && host.move({ done: true }));
   root.append(
     caption,
     reckoning,
@@ -60,6 +60,14 @@ export default function mount(root, host) {
     input.value = "";
     tray.trace("");
     if (word && (await host.move({ word }))) host.announce(`Added ${word}.`);
+  }
+
+  function readyToType() {
+    // On a phone, the keyboard would cover the dice.
+    const keyboard = matchMedia("(pointer: fine)").matches || done.matches(":focus-visible");
+    // "I'm ready" has become "I'm done", which the first word's Enter would press.
+    done.blur();
+    if (keyboard) offerFocus(input);
   }
 
   /** The seats that have played in this match. */
@@ -172,7 +180,7 @@ export default function mount(root, host) {
       );
       redraw(scores, seats().map(scoreRow));
       done.hidden = !playing;
-      done.disabled = ready;
+      done.ariaDisabled = ready ? "true" : null; // a disabled button would lose the focus
       done.classList.toggle("primary", !hunting);
       redraw(done, ready ? "Waiting for the others…" : readiness[phase]);
       redraw(
@@ -188,8 +196,7 @@ export default function mount(root, host) {
       tray.trace("");
       host.announce(caption.textContent ?? "");
       reckon(before?.active.length > 0);
-      // On a phone, the keyboard would cover the dice.
-      if (hunting && matchMedia("(pointer: fine)").matches) offerFocus(input);
+      if (hunting) readyToType();
     },
     destroy: () => clearTimeout(timer),
   };

@@ -7,7 +7,7 @@ import { button, h, redraw } from "../dom.js";
 import { savedName } from "../memory.js";
 import { accepted } from "../notices.js";
 import { roomLink } from "../routes.js";
-import { count, listOf } from "../words.js";
+import { count, isolate, listOf } from "../words.js";
 
 /**
  * @param {Connection} connection
@@ -35,13 +35,14 @@ export function lobbyPanel(connection, titleOf, signal) {
     const facts = [titleOf(game), !watch && `${players.length} of ${maxPlayers} seated`, locked && "password"].filter(
       Boolean,
     );
+    const names = listOf(players.map(({ name }) => isolate(name)));
     return h(
       "li",
       {},
       h(
         "a",
         { href: roomLink(roomId, watch), "data-key": roomId },
-        h("span", {}, h("b", {}, listOf(players.map(({ name }) => name))), " ", h("small", {}, facts.join(" · "))),
+        h("span", {}, h("b", {}, names), " ", h("small", {}, facts.join(" · "))),
         " ",
         h("span", { class: "chip" }, watch ? "Watch" : "Join"),
       ),

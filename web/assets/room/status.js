@@ -3,7 +3,7 @@
 /** @import { Outcome, Room } from "../../../types/parlor" */
 import { h, redraw } from "../dom.js";
 import { announce } from "../notices.js";
-import { listOf } from "../words.js";
+import { clockFace, listOf } from "../words.js";
 
 const HURRY_SECONDS = 10;
 
@@ -30,7 +30,7 @@ export function statusLine(actions, signal) {
     const hurry = seconds <= HURRY_SECONDS;
     if (seconds === HURRY_SECONDS && !clock.classList.contains("hurry")) announce(`${seconds} seconds left.`);
     clock.classList.toggle("hurry", hurry);
-    redraw(clock, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+    redraw(clock, clockFace(seconds));
   }
   const timer = setInterval(tick, 200);
   signal.addEventListener("abort", () => clearInterval(timer));

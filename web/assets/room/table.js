@@ -5,7 +5,7 @@
 import { chatPanel } from "../chat.js";
 import { button, h, offerFocus, redraw } from "../dom.js";
 import { accepted, announce, confirmed, toast } from "../notices.js";
-import { count, listOf, shorten } from "../words.js";
+import { count, isolate, listOf, shorten } from "../words.js";
 import { playerList } from "./players.js";
 import { replayControls } from "./replay.js";
 import { createStage } from "./stage.js";
@@ -67,7 +67,7 @@ export function createTable(members, signal, door) {
     if (message.roomId === null) return;
     chat.add(message);
     // On a phone the chat is below the board.
-    if (!message.history && chat.outOfSight()) toast(`${message.name}: ${shorten(message.text)}`);
+    if (!message.history && chat.outOfSight()) toast(`${isolate(message.name)}: ${shorten(message.text)}`);
   });
   connection.whenOnline(signal, listGames);
 
@@ -81,7 +81,7 @@ export function createTable(members, signal, door) {
     const member = mover();
     const before = room;
     room = /** @type {Room} */ (member.room);
-    for (const player of room.players) names.set(player.seat, player.name);
+    for (const player of room.players) names.set(player.seat, isolate(player.name));
     if (before) announceArrivals(before, room);
     if (before && before.match !== room.match) {
       // A script game may have a new page module by now.
@@ -122,7 +122,7 @@ export function createTable(members, signal, door) {
     const me = room.players.find((player) => player.seat === room.seat);
     const asking = room.players
       .filter((player) => player.rematch && !player.bot && player !== me)
-      .map((player) => player.name);
+      .map((player) => name(player.seat));
     const finished = room.status === "finished";
     const enough = room.players.length >= room.minPlayers;
     const offer = me && enough && (finished || asking.length > 0);
