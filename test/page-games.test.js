@@ -75,6 +75,17 @@ async function typeWord(page, word) {
 const listed = (page, word) =>
   page.getByRole("list", { name: "Your words" }).getByText(word, { exact: true }).waitFor();
 
+/** Draws a finger through the middle of each target. Playwright's own touchscreen can only tap. */
+async function swipe(page, targets) {
+  const device = await page.context().newCDPSession(page);
+  for (const [step, target] of targets.entries()) {
+    const { x, y, width, height } = await target.boundingBox();
+    const touchPoints = [{ x: x + width / 2, y: y + height / 2 }];
+    await device.send("Input.dispatchTouchEvent", { type: step === 0 ? "touchStart" : "touchMove", touchPoints });
+  }
+  await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+}
+
 test("games on the page", async (t) => {
   const browser = await openBrowser(t);
   if (!browser) return;
@@ -232,14 +243,14 @@ test("games on the page", async (t) => {
     await audit(bo);
   });
 
-  await t.test("eight players with long and odd names leave the dice on a phone's screen", async (t) => {
+  await t.test("eight players with long and odd names leave the dice on a phone's screen, under a finger", async (t) => {
     const names = ["W".repeat(32), "مريم 12", "abc\u202Edef", "🇧🇷 Zé", "李小龙", "Bo", "Cy"];
     const [host, ...guests] = await Promise.all(names.map(() => connect(t, server)));
     const options = { players: 8, preRoundSeconds: 0, roundSeconds: 600, postRoundSeconds: 120 };
     const { roomId } = await ask(host, "create-room", { game: "wordgrid", name: names[0], options, public: true });
     for (const [i, guest] of guests.entries()) await ask(guest, "join-room", { roomId, name: names[i + 1] });
 
-    const page = await visit(t, browser, url);
+    const page = await visit(t, browser, url, { hasTouch: true });
     await page.getByLabel("Your name").fill("Ada");
     const listing = page.getByRole("link").filter({ hasText: names[0] });
     assert.match(await listing.textContent(), /W, \u2068مريم 12\u2069, abcdef, /, "no name reorders its neighbours");
@@ -248,6 +259,10 @@ test("games on the page", async (t) => {
     const entry = await page.getByLabel("Word", { exact: true }).boundingBox();
     assert.ok(entry.y + entry.height <= page.viewportSize().height, "the dice and the word need no scrolling");
     await audit(page);
+
+    const diagonal = [0, 6, 12, 18].map((i) => page.getByRole("cell").nth(i));
+    await swipe(page, diagonal);
+    await listed(page, (await Promise.all(diagonal.map((die) => die.textContent()))).join(""));
 
     for (const socket of [host, ...guests]) await ask(socket, "player-turn", { roomId, move: { done: true } });
     await press(page, "I'm done");

@@ -173,7 +173,7 @@ test("the page on a bad network", async (t) => {
     const { prepare, enter, leave } = tunnel();
     const page = await visit(t, browser, `${server.url}/#/room/${roomId}`, { prepare, expected: unreachable });
     await sitDown(page, "Bo");
-    await page.getByLabel("Password").fill("x");
+    await page.getByLabel("Password", { exact: true }).fill("x");
     await press(page, "Enter");
     await heading(page, "Word grid");
 

@@ -62,11 +62,11 @@ test("rooms on the page", async (t) => {
     await audit(guest);
 
     await listing.click();
-    await guest.getByLabel("Password").fill("barley");
+    await guest.getByLabel("Password", { exact: true }).fill("barley");
     await press(guest, "Enter");
     await sees(guest, "That is not the password.");
     await audit(guest);
-    await guest.getByLabel("Password").fill("sesame");
+    await guest.getByLabel("Password", { exact: true }).fill("sesame");
     await press(guest, "Enter");
     await heading(guest, `${markup}'s turn`);
 
@@ -125,7 +125,7 @@ test("rooms on the page", async (t) => {
     const host = await connect(t, server);
     const { roomId } = await ask(host, "create-room", { game: "marbles", password: "sesame" });
     const page = await visit(t, browser, `${url}/#/watch/${roomId.toLowerCase()}`);
-    await page.getByLabel("Password").fill("sesame");
+    await page.getByLabel("Password", { exact: true }).fill("sesame");
     await press(page, "Enter");
     await heading(page, "Waiting for players");
     await page.reload();
@@ -143,7 +143,7 @@ test("rooms on the page", async (t) => {
     await guest.getByRole("link", { name: "Back to the games" }).click();
     await joinByCode(guest, ` ${(await host.locator(".code b").textContent()).toLowerCase()} `);
     await heading(guest, "Waiting for players");
-    assert.equal(guest.url(), host.url());
+    await guest.waitForURL(host.url());
 
     await press(host, "Remove Bo");
     await sees(guest, "The host freed your seat.");
