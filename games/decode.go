@@ -135,7 +135,7 @@ const maxWhole = 1<<53 - 1
 
 // decodeNumber takes 3.0 and 3e0 for 3, since some languages write it so.
 func (s *shape) decodeNumber(raw []byte, v reflect.Value, name string) error {
-	n, err := strconv.ParseFloat(string(raw), 64)
+	n, err := parseNumber(raw)
 	whole := s.Type == "integer"
 	switch {
 	case err != nil && !math.IsInf(n, 0), whole && n != math.Trunc(n),
@@ -153,6 +153,16 @@ func (s *shape) decodeNumber(raw []byte, v reflect.Value, name string) error {
 		return fmt.Errorf("%s is too large", name)
 	}
 	return nil
+}
+
+// parseNumber is ParseFloat, with a short way for the small whole numbers that most moves hold.
+func parseNumber(raw []byte) (float64, error) {
+	if len(raw) < 10 && len(raw) > 0 && raw[0] != '-' {
+		if n, err := strconv.Atoi(string(raw)); err == nil {
+			return float64(n), nil
+		}
+	}
+	return strconv.ParseFloat(string(raw), 64)
 }
 
 // numbers describes the numbers that s accepts.

@@ -232,7 +232,7 @@ func (c timeout) apply(d *draft) error {
 	before := *d.room
 	err := d.play(games.Input{Kind: games.Timeout, Seat: games.Spectator})
 	if next := d.status.Deadline; err == nil && next != 0 && next <= deadline {
-		*d.room, d.logged, err = before, nil, gameFailed(errStuckDeadline)
+		*d.room, d.logged, err = before, Step{}, gameFailed(errStuckDeadline)
 	}
 	if err != nil && c.giveUp {
 		d.abort()

@@ -33,3 +33,6 @@ func (s *Service) FillMailbox(id string) {
 		h.mail = append(h.mail, Message{Kind: Note})
 	}
 }
+
+func (s *Snapshot) Epoch() uint64 { return s.epoch }
+func (s *Snapshot) Active() []int { return s.room.status.Active }

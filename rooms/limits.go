@@ -112,15 +112,9 @@ func (c *Client) mayEnter() error {
 	return nil
 }
 
-// mayCreate spends the client's quota for a new room.
+// mayCreate checks that the server and the client's address can hold one more room.
 func (c *Client) mayCreate() error {
 	s := c.s
-	if err := c.mayEnter(); err != nil {
-		return err
-	}
-	if err := c.spend(creating); err != nil {
-		return err
-	}
 	if n, err := s.Count(); err != nil {
 		return err
 	} else if n >= s.cfg.MaxRooms {

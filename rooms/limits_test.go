@@ -36,8 +36,12 @@ func TestCreatingIsLimited(t *testing.T) {
 		same(t, "rooms", until(t, func(i int) error { time.Sleep(2 * time.Second); return ada.createAny(i) }), 100)
 	})
 	bubble(t, "in all", func(t *testing.T) {
-		ada := lone(t, func(cfg *rooms.Config) { cfg.MaxRooms = 3 }).connect("ada")
-		same(t, "rooms", until(t, ada.createAny), 3)
+		n := lone(t, func(cfg *rooms.Config) { cfg.MaxRooms = 3 })
+		ada := n.connect("ada")
+		accepted(t, errOf(ada.QuickMatch("marbles", nil, "")))
+		same(t, "more rooms", until(t, ada.createAny), 2)
+		accepted(t, errOf(n.connect("bob").QuickMatch("marbles", nil, ""))) // which makes none
+		refused(t, errOf(n.connect("eve").QuickMatch("marbles", nil, "")), rooms.RateLimited)
 	})
 	bubble(t, "by an address", func(t *testing.T) {
 		n := lone(t, limited, func(cfg *rooms.Config) { cfg.RoomTTL = time.Hour })
@@ -104,6 +108,7 @@ func TestSizes(t *testing.T) {
 		accepted(t, errOf(rooms.PlayerFromToken(long(128))))
 		for _, err := range []error{
 			ada.WatchLobby(long(33)),
+			errOf(ada.Create(rooms.CreateRequest{Game: "marbles", Options: []byte("{" + strings.Repeat(" ", 9000) + "}")})),
 			ada.Say(room, long(501)),
 			ada.move("{" + strings.Repeat(" ", 9000) + "}"),
 			errOf(ada.send(long(65), `{"cell":0}`)),

@@ -27,10 +27,10 @@ func (m moveIDs) find(id string) (version uint64, ok bool) {
 	return 0, false
 }
 
-// with returns a copy that also holds id.
+// with returns ids that also hold id. It writes in the spare room after m, which
+// is safe because a room has only one draft at a time.
 func (m moveIDs) with(id string, version uint64) moveIDs {
 	kept := m[max(0, len(m)-(moveIDsKept-1)*moveIDSize):]
-	next := append(make(moveIDs, 0, len(kept)+16), kept...)
-	next = binary.LittleEndian.AppendUint64(next, xxhash.Sum64String(id))
+	next := binary.LittleEndian.AppendUint64(kept, xxhash.Sum64String(id))
 	return binary.LittleEndian.AppendUint64(next, version)[:len(kept)+moveIDSize]
 }

@@ -146,8 +146,8 @@ func (s *Service) describe(c *Change, prev *room, d *draft, buf *scratch) (err e
 		return gameFailed(err)
 	}
 	c.To, c.Value, c.TrimLog = c.From.next(), buf.value, d.trimLog
-	if d.logged != nil {
-		buf.entry = appendStep(buf.entry[:0], d.logged)
+	if d.logged.View != nil {
+		buf.entry = appendStep(buf.entry[:0], &d.logged)
 		c.Entry = Entry{Seq: d.logged.Position, Data: buf.entry}
 	}
 	return nil

@@ -90,6 +90,9 @@ func (c *Client) seek(key string, cmd *create) (*Snapshot, error) {
 		}
 	}
 
+	if err := c.mayCreate(); err != nil {
+		return nil, err
+	}
 	cmd.charter.id = newCode()
 	kept = append(slices.Delete(kept, 0, max(0, len(kept)-maxTickets+1)), ticket{cmd.charter.id, s.node, s.store.Now()})
 	data, _ := json.Marshal(kept) // plain fields always marshal

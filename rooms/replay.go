@@ -59,9 +59,6 @@ type Step struct {
 	View     json.RawMessage // the spectator's, afterwards
 }
 
-// Match returns the match that the step belongs to.
-func (s Step) Match() uint64 { return s.Position >> 32 }
-
 // MarshalJSON gives the step as clients see it.
 func (s Step) MarshalJSON() ([]byte, error) {
 	b := appendSeat([]byte(`{"seat":`), s.Seat)

@@ -37,6 +37,9 @@ type CreateRequest struct {
 // door, repeating it for an id that the player created returns that room.
 func (c *Client) Create(req CreateRequest) (*Snapshot, error) {
 	cmd, err := c.prepare(req)
+	if err == nil {
+		err = c.mayCreate()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +75,10 @@ func (c *Client) prepare(req CreateRequest) (cmd *create, err error) {
 	if cmd.terms, err = newTerms(g, req.Options); err != nil {
 		return nil, err
 	}
-	if err := c.mayCreate(); err != nil {
+	if err := c.mayEnter(); err != nil {
+		return nil, err
+	}
+	if err := c.spend(creating); err != nil {
 		return nil, err
 	}
 	if !c.s.cfg.NoRateLimits {

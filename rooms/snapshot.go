@@ -2,7 +2,6 @@ package rooms
 
 import (
 	"encoding/json"
-	"time"
 
 	"github.com/parlor/parlor/games"
 )
@@ -46,20 +45,11 @@ func (s *Service) snapshotFor(h *hotRoom, door Door) *Snapshot {
 // ID returns the room's id.
 func (s *Snapshot) ID() string { return s.room.id }
 
-// Epoch tells the room from any other that has had its id.
-func (s *Snapshot) Epoch() uint64 { return s.epoch }
-
-// Door returns the door that made the room.
-func (s *Snapshot) Door() Door { return s.room.door }
-
 // Game returns the name of the room's game.
 func (s *Snapshot) Game() string { return s.room.name }
 
 // Options returns the game's options, with defaults filled in.
 func (s *Snapshot) Options() json.RawMessage { return s.room.options }
-
-// Created returns when the room was made, later by any downtime since.
-func (s *Snapshot) Created() time.Time { return time.UnixMilli(s.room.created + s.skew) }
 
 // Version rises with every stored change.
 func (s *Snapshot) Version() uint64 { return s.room.version }
@@ -72,9 +62,6 @@ func (s *Snapshot) Position() uint64 { return position(s.room.match, s.room.step
 
 // Status returns where the room stands.
 func (s *Snapshot) Status() Status { return s.room.phase() }
-
-// Active returns the seats that may move now.
-func (s *Snapshot) Active() []int { return s.room.status.Active }
 
 // Outcome is nil unless the match has finished.
 func (s *Snapshot) Outcome() *games.Outcome { return s.room.status.Outcome }

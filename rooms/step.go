@@ -29,7 +29,7 @@ type draft struct {
 	closed   CloseReason // why the room goes, if effect is deleted
 	moved    bool
 	finished bool
-	logged   *Step
+	logged   Step // has no View if there is nothing to log
 	trimLog  uint64
 	// repeated is the version first made by a move that has been sent again.
 	repeated uint64
@@ -243,7 +243,7 @@ func applySafely(s games.State, in games.Input, ctx games.Context) (_ games.Stat
 
 func (d *draft) advance(state games.State, seat int, move []byte) {
 	d.state, d.status = state, state.Status()
-	entry := &Step{Position: position(d.match, d.steps), Seat: seat, Move: move, View: state.View(games.Spectator)}
+	entry := Step{Position: position(d.match, d.steps), Seat: seat, Move: move, View: state.View(games.Spectator)}
 	if d.history.admit(len(entry.Move) + len(entry.View)) {
 		d.logged = entry
 	}

@@ -175,8 +175,8 @@ func (s *Service) settle(h *hotRoom) error {
 			return err
 		}
 	}
-	if h.room == nil {
-		return nil
+	if h.room == nil || h.pending == nil && h.room.status.Deadline == 0 && len(h.watchers) > 0 {
+		return nil // nothing can be due
 	}
 	now := s.store.Now()
 	cmd := s.overdue(h, now)

@@ -7,6 +7,7 @@ import (
 
 const (
 	minSize, maxSize = 3, 25
+	maxCells         = maxSize * maxSize
 	// maxBoardBytes leaves the largest board room for any sensible spacing.
 	maxBoardBytes = 16 << 10
 	marks         = "XO" // by seat, and by turn: seat 0 always opens
@@ -60,13 +61,13 @@ func parseBoard(text []byte) (b board, ok bool) {
 // compare sets b against the cells played so far. It returns the marks that b
 // has on other cells, and whether b lacks or contradicts any that were played.
 func (b board) compare(played []int) (extra, lastExtra int, stale bool) {
-	var taken [maxSize * maxSize]bool
+	var taken [maxCells/64 + 1]uint64
 	for turn, cell := range played {
-		taken[cell] = true
+		taken[cell/64] |= 1 << (cell % 64)
 		stale = stale || cell >= len(b) || b[cell] != marks[turn%2]
 	}
-	for cell, mark := range b[:min(len(b), len(taken))] {
-		if mark != 0 && !taken[cell] {
+	for cell, mark := range b[:min(len(b), maxCells)] {
+		if mark != 0 && taken[cell/64]&(1<<(cell%64)) == 0 {
 			extra, lastExtra = extra+1, cell
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"strconv"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -33,12 +34,18 @@ var handlers = map[string]handler{
 	"chat":          (*session).chat,
 }
 
+var requests = sync.Pool{New: func() any { return new(request) }}
+
 func (s *session) handle(e *socketio.Event) (any, error) {
 	handle := handlers[e.Name]
 	if handle == nil {
 		return nil, rooms.Refuse(rooms.BadRequest, "There is no event called %.64q", e.Name)
 	}
-	req := new(request)
+	req := requests.Get().(*request)
+	defer func() {
+		*req = request{}
+		requests.Put(req)
+	}()
 	err := req.decode(e)
 	if err == nil && req.token.set {
 		err = s.adopt(req.token.value)

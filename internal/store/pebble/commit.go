@@ -14,7 +14,7 @@ import (
 const (
 	// heartbeat is how often the clock is saved, and a failing disk tried again.
 	heartbeat = time.Second
-	// maxIdleFrame is the largest frame buffer that is kept between groups.
+	// maxIdleFrame is the largest frame buffer that is kept once commits have stopped.
 	maxIdleFrame = 256 << 10
 )
 
@@ -66,6 +66,9 @@ func (s *Store) run() {
 			idle := s.groups == lastBeat
 			s.commitGroup(nil)
 			if idle {
+				if cap(s.frame) > maxIdleFrame {
+					s.frame = nil
+				}
 				s.foldWhileIdle()
 			}
 			lastBeat = s.groups
@@ -108,9 +111,6 @@ func (s *Store) commitGroup(group []*request) {
 		return
 	}
 	s.unfolded += len(s.frame)
-	if cap(s.frame) > maxIdleFrame {
-		s.frame = nil
-	}
 
 	s.mu.Lock()
 	s.apply(index)

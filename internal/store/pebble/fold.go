@@ -17,6 +17,8 @@ const (
 	// A slice takes about as long as a sync, so no move waits long behind it.
 	idleSlice  = 64
 	slicePause = time.Millisecond
+	// maxSliceBytes keeps a batch small enough for Pebble to use its buffer again.
+	maxSliceBytes = 256 << 10
 	// readWeight counts a read that replay would make, as if in bytes of journal.
 	readWeight = 1 << 10
 	// maxLogGuess bounds the room made for a log on the strength of its past.
@@ -84,17 +86,14 @@ func (s *Store) foldSlice(n int) {
 	if !s.slicing {
 		return
 	}
-	slice := s.toFold[:min(n, len(s.toFold))]
-	s.toFold = s.toFold[len(slice):]
-	s.slicing = len(s.toFold) > 0
-
 	batch := s.db.NewBatch()
 	defer batch.Close()
 	s.mu.Lock()
-	for _, h := range slice {
-		s.foldHead(batch, h)
+	for ; n > 0 && len(s.toFold) > 0 && batch.Len() < maxSliceBytes; n-- {
+		s.foldHead(batch, s.toFold[0])
+		s.toFold = s.toFold[1:]
 	}
-	if !s.slicing {
+	if s.slicing = len(s.toFold) > 0; !s.slicing {
 		put(batch, metaKey, appendMeta(nil, meta{mark: s.journal.mark, folded: s.upTo, clock: s.Now()}))
 	}
 	s.apply(batch)
