@@ -138,6 +138,9 @@ func (c *conn) dispatchIfComplete() error {
 
 func (c *conn) dispatch(p *packet) error {
 	i := slices.IndexFunc(c.sockets, func(s *Socket) bool { return s.namespace.name == string(p.namespace) })
+	if len(c.sockets) == 0 && c.request != nil && p.kind != packetConnect {
+		return errNotConnected // the first packet must be a CONNECT
+	}
 	switch p.kind {
 	case packetEvent, packetBinaryEvent:
 		if i < 0 {

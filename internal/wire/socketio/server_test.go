@@ -193,6 +193,15 @@ func TestBadInputClosesOnlyThatConnection(t *testing.T) {
 	other.Expect(`431["x",[]]`)
 }
 
+func TestTheFirstPacketMustBeAConnect(t *testing.T) {
+	s := newSite(t, Options{}, nil)
+	for _, packet := range []string{"41", "431[]"} {
+		client := s.dial("4")
+		client.Send(packet)
+		client.ExpectClose(websocket.StatusPolicy)
+	}
+}
+
 func TestAClientInNoNamespaceIsDropped(t *testing.T) {
 	s := newSite(t, Options{ConnectTimeout: time.Millisecond}, func(*Handshake) error { return errors.New("no") })
 	s.dial("4").ExpectClose(websocket.StatusPolicy)

@@ -27,7 +27,7 @@ func (s *Session) connect(f *frame) error {
 	if err != nil {
 		return err
 	}
-	reply := &frame{command: "CONNECTED", headers: []header{{"version", v.String()}, {"server", "parlor"}}}
+	reply := &frame{command: "CONNECTED", headers: []header{{"version", v.String()}, {"server", "parlor"}, {"session", s.id}}}
 	var offered, wanted time.Duration
 	if v >= v11 {
 		if offered, wanted, err = heartBeats(f); err != nil {
@@ -49,7 +49,7 @@ func (s *Session) connect(f *frame) error {
 		s.failAfter(s.patience, fmt.Errorf("no heart-beat came for %s", s.patience))
 	}
 	if wanted > 0 {
-		s.beatEvery(max(wanted, minBeatOut))
+		s.beatEvery(max(wanted, minBeatOut) * 9 / 10) // early, so that none arrives late
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 package stomp
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -38,6 +39,7 @@ type Source func(destination string, deliver func(json []byte)) (cancel func(), 
 // A Session is one client's conversation. Its transport calls [Session.Receive]
 // and then [Session.Closed], never two at a time.
 type Session struct {
+	id        string // makes message ids unique; it is no secret
 	transport Transport
 	source    Source
 
@@ -57,7 +59,7 @@ type Session struct {
 
 // Open starts a session on a new connection.
 func Open(transport Transport, source Source) *Session {
-	s := &Session{transport: transport, source: source, subscriptions: map[string]*subscription{}}
+	s := &Session{id: rand.Text()[:12], transport: transport, source: source, subscriptions: map[string]*subscription{}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failAfter(connectTimeout, fmt.Errorf("no CONNECT frame came within %s", connectTimeout))

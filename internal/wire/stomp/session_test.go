@@ -38,6 +38,7 @@ func dial() *client {
 		deliver([]byte(`"é"`))
 		return func() { c.live-- }, nil
 	})
+	c.id = "S"
 	return c
 }
 
@@ -86,11 +87,11 @@ func expect(t *testing.T, got, want string) {
 
 func TestNegotiation(t *testing.T) {
 	for connect, want := range map[string]string{
-		"CONNECT\n":                             "version:1.0\nserver:parlor\n",
-		"CONNECT\naccept-version:1.0,1.1,2.0\n": "version:1.1\nserver:parlor\nheart-beat:1000,5000\n",
-		"STOMP\naccept-version:1.2, 1.1\n":      "version:1.2\nserver:parlor\nheart-beat:1000,5000\n",
+		"CONNECT\n":                             "version:1.0\nserver:parlor\nsession:S\n",
+		"CONNECT\naccept-version:1.0,1.1,2.0\n": "version:1.1\nserver:parlor\nsession:S\nheart-beat:1000,5000\n",
+		"STOMP\naccept-version:1.2, 1.1\n":      "version:1.2\nserver:parlor\nsession:S\nheart-beat:1000,5000\n",
 		// CONNECT is never escaped.
-		"CONNECT\naccept-version:1.2\npasscode:a\\tb\n": "version:1.2\nserver:parlor\nheart-beat:1000,5000\n",
+		"CONNECT\naccept-version:1.2\npasscode:a\\tb\n": "version:1.2\nserver:parlor\nsession:S\nheart-beat:1000,5000\n",
 	} {
 		c := dial()
 		expect(t, c.say(connect+"\n\x00"), "CONNECTED\n"+want+"\n\x00")
@@ -102,13 +103,13 @@ func TestSubscription(t *testing.T) {
 	c := dial()
 	defer c.Closed()
 	c.say(connect12)
-	message := "MESSAGE\ndestination:/topic/a\nsubscription:a\\cb\nmessage-id:%d\nack:%[1]d\n" +
+	message := "MESSAGE\ndestination:/topic/a\nsubscription:a\\cb\nmessage-id:S-%d\nack:S-%[1]d\n" +
 		"content-type:application/json\ncontent-length:%d\n\n%s\x00"
 
 	expect(t, c.say("SUBSCRIBE\nid:a\\cb\ndestination:/topic/a\nack:client\nreceipt:r\\n\n\n\x00"),
 		fmt.Sprintf(message, 1, 4, `"é"`)+"RECEIPT\nreceipt-id:r\\n\n\n\x00")
 	c.publish([]byte("7"))
-	expect(t, c.say("ACK\nid:2\n\n\x00"), fmt.Sprintf(message, 2, 1, "7"))
+	expect(t, c.say("ACK\nid:S-2\n\n\x00"), fmt.Sprintf(message, 2, 1, "7"))
 
 	expect(t, c.say("UNSUBSCRIBE\nid:a\\cb\nreceipt:2\n\n\x00"), "RECEIPT\nreceipt-id:2\n\n\x00")
 	c.publish([]byte("8"))
@@ -124,6 +125,18 @@ func TestVersion10NeedsNoID(t *testing.T) {
 	got := c.say("CONNECT\n\n\x00SUBSCRIBE\ndestination: /topic/a:b\n\n\x00UNSUBSCRIBE\ndestination: /topic/a:b\n\n\x00")
 	if !strings.Contains(got, "MESSAGE\ndestination:/topic/a:b\n") || c.live != 0 {
 		t.Errorf("got %q, and %d subscriptions are left", got, c.live)
+	}
+}
+
+func TestVersion10UnsubscribesByDestination(t *testing.T) {
+	c := dial()
+	defer c.Closed()
+	c.say("CONNECT\n\n\x00")
+	for id, topic := range "aab" {
+		c.say(fmt.Sprintf("SUBSCRIBE\nid:%d\ndestination:/topic/%c\n\n\x00", id, topic))
+	}
+	if c.say("UNSUBSCRIBE\ndestination:/topic/a\n\n\x00"); c.live != 1 {
+		t.Errorf("%d subscriptions are left", c.live)
 	}
 }
 
@@ -166,7 +179,7 @@ func TestHeartBeats(t *testing.T) {
 		defer c.Closed()
 		c.say("CONNECT\naccept-version:1.1\nheart-beat:1,7000\n\n\x00")
 		for range 5 {
-			pass(14 * time.Second)
+			pass(12600 * time.Millisecond) // two beats, each a tenth early
 			expect(t, c.say("\n"), "\n\n")
 		}
 		pass(15 * time.Second)

@@ -39,11 +39,17 @@ func (s *Session) subscribe(f *frame) error {
 
 // unsubscribe takes an unknown id for one that is already dropped.
 func (s *Session) unsubscribe(f *frame) error {
-	id, err := s.subscriptionID(f)
-	if err == nil && s.subscriptions[id] != nil {
-		s.drop(id)
+	name, err := s.subscriptionID(f)
+	if err != nil {
+		return err
 	}
-	return err
+	_, byID := f.get("id")
+	for id, sub := range s.subscriptions {
+		if byID && id == name || !byID && sub.destination == name {
+			s.drop(id)
+		}
+	}
+	return nil
 }
 
 // subscriptionID reads a frame's id. In 1.0 the destination may stand for it.
@@ -74,7 +80,7 @@ func (s *Session) deliver(sub *subscription, json []byte) {
 		return
 	}
 	s.messages++
-	id := strconv.FormatUint(s.messages, 10)
+	id := s.id + "-" + strconv.FormatUint(s.messages, 10)
 	f := &frame{command: "MESSAGE", headers: []header{
 		{"destination", sub.destination}, {"subscription", sub.id}, {"message-id", id},
 	}}
