@@ -20,7 +20,6 @@ const (
 	maxMoveBytes      = 8 << 10
 	maxOptionsBytes   = 8 << 10
 	maxSpectators     = 2000 // in a room, on one node
-	defaultMaxRooms   = 1_000_000
 )
 
 // Limits that Config.NoRateLimits lifts.

@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/defaults"
 )
 
 // Config sets up a [Service]. Store and Games are required.
@@ -93,7 +94,7 @@ type Service struct {
 
 // New starts a Service, which must be closed. It visits no room.
 func New(cfg Config) (*Service, error) {
-	cfg.MaxRooms = cmp.Or(cfg.MaxRooms, defaultMaxRooms)
+	cfg.MaxRooms = cmp.Or(cfg.MaxRooms, defaults.MaxRooms)
 	slots := max(1, runtime.GOMAXPROCS(0)/2)
 	s := &Service{
 		cfg:      cfg,
@@ -101,8 +102,8 @@ func New(cfg Config) (*Service, error) {
 		bus:      cfg.Store.Bus(),
 		log:      cmp.Or(cfg.Logger, slog.Default()),
 		node:     rand.Text()[:12],
-		grace:    cmp.Or(cfg.GracePeriod, 2*time.Minute).Milliseconds(),
-		ttl:      cmp.Or(cfg.RoomTTL, 24*time.Hour).Milliseconds(),
+		grace:    cmp.Or(cfg.GracePeriod, defaults.GracePeriod).Milliseconds(),
+		ttl:      cmp.Or(cfg.RoomTTL, defaults.RoomTTL).Milliseconds(),
 		hot:      map[string]*hotRoom{},
 		clients:  map[PlayerID][]*Client{},
 		hashing:  make(chan struct{}, slots),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/config"
+	"github.com/parlor/parlor/internal/defaults"
 	"github.com/parlor/parlor/internal/wire/engineio"
 )
 
@@ -78,9 +79,9 @@ func (c Config) withDefaults() Config {
 	c.Store = cmp.Or(c.Store, "embedded")
 	c.DataDir = cmp.Or(c.DataDir, "./data")
 	c.GamesDir = cmp.Or(c.GamesDir, config.DefaultGamesDir)
-	c.GracePeriod = cmp.Or(c.GracePeriod, 2*time.Minute)
-	c.RoomTTL = cmp.Or(c.RoomTTL, 24*time.Hour)
-	c.MaxRooms = cmp.Or(c.MaxRooms, 1_000_000)
+	c.GracePeriod = cmp.Or(c.GracePeriod, defaults.GracePeriod)
+	c.RoomTTL = cmp.Or(c.RoomTTL, defaults.RoomTTL)
+	c.MaxRooms = cmp.Or(c.MaxRooms, defaults.MaxRooms)
 	c.PingInterval = cmp.Or(c.PingInterval, engineio.DefaultPingInterval)
 	c.PingTimeout = cmp.Or(c.PingTimeout, engineio.DefaultPingTimeout)
 	c.MaxPayload = cmp.Or(c.MaxPayload, engineio.DefaultMaxPayload)
