@@ -1,0 +1,53 @@
+// The limits on requests, connects and headers.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { test } from "node:test";
+import { WebSocket } from "ws";
+import { ask, connect } from "./support/client.js";
+import { startServer } from "./support/server.js";
+
+/** Both buckets gain a token in 20 ms, so the bounds hold however slow the machine is. */
+const gained = (since) => (performance.now() - since) / 20;
+
+test("the dearer requests count as several", async (t) => {
+  const server = await startServer(t);
+  for (const [event, weight] of Object.entries({ "list-games": 1, "list-rooms": 4, "watch-lobby": 4, "get-replay": 10 })) {
+    const socket = await connect(t, server, { transports: ["websocket"] });
+    const began = performance.now();
+    const replies = await Promise.all(Array.from({ length: 800 / weight }, () => ask(socket, event, {})));
+    const spent = weight * replies.filter((reply) => reply.error?.code !== "rate_limited").length;
+    assert.ok(spent >= 400 && spent <= 400 + gained(began), `${event} was served for ${spent} tokens`);
+  }
+});
+
+test("connecting again over one connection is limited", async (t) => {
+  const server = await startServer(t);
+  const began = performance.now();
+  const ws = new WebSocket(`ws://127.0.0.1:${server.port}/socket.io/?EIO=4&transport=websocket`);
+  t.after(() => ws.terminate());
+  await once(ws, "message");
+
+  let accepted = 0;
+  const refusal = await new Promise((resolve, reject) => {
+    ws.on("close", () => reject(new Error(`closed after ${accepted} connects`)));
+    ws.on("message", (data) => {
+      const packet = String(data);
+      if (packet === "2") ws.send("3");
+      if (packet.startsWith("44")) resolve(JSON.parse(packet.slice(2)));
+      if (!packet.startsWith("40")) return;
+      if (++accepted > 2000 + gained(began)) return reject(new Error(`${accepted} connects were accepted`));
+      ws.send("41");
+      ws.send("40");
+    });
+    ws.send("40");
+  });
+  assert.ok(accepted >= 2000, `refused after ${accepted} connects`);
+  assert.match(refusal.message, /Too many requests/);
+});
+
+test("a request's headers may take 64 KiB", async (t) => {
+  const server = await startServer(t);
+  const status = async (kib) => (await fetch(server.url, { headers: { "x-padding": "x".repeat(kib << 10) } })).status;
+  assert.equal(await status(63), 200);
+  assert.equal(await status(73), 431); // net/http allows itself some slack
+});
