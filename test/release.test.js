@@ -14,6 +14,8 @@ function shell(cwd, command, env) {
   return execFileSync("sh", ["-ec", command], { cwd, encoding: "utf8", env: { ...process.env, ...env } }).trim();
 }
 
+const inCheckout = (t) => need(t, "git") && (fs.existsSync(path.join(root, ".git")) || missing(t, "this is not a git checkout"));
+
 async function assertServesAndPlays(t, server) {
   const page = await (await fetch(server.url)).text();
   const [, script] = /<script[^>]* src="([^"]+)"/.exec(page);
@@ -28,12 +30,15 @@ async function assertServesAndPlays(t, server) {
 }
 
 test("the release archive", onLinux, async (t) => {
+  if (!inCheckout(t)) return;
   const out = tempDir(t);
   const arch = shell(root, "go env GOARCH");
   const name = `parlor_v0.0.1-test_linux_${arch}`;
   shell(root, `go run -trimpath ./tools/release -version v0.0.1-test -targets linux/${arch} -out "$OUT"`, { OUT: out, CGO_ENABLED: "0" });
   assert.equal(shell(out, "sha256sum -c SHA256SUMS", { LC_ALL: "C" }), `${name}.tar.gz: OK`);
   shell(out, `tar -xzf ${name}.tar.gz`);
+  const linked = "docs types examples deploy";
+  assert.equal(shell(path.join(out, name), `find ${linked} -type f | LC_ALL=C sort`), shell(root, `git ls-files ${linked}`));
 
   const bin = path.join(out, name, "parlor");
   const notices = fs.readFileSync(path.join(out, name, "THIRD-PARTY-NOTICES.txt"), "utf8");
@@ -48,8 +53,7 @@ test("the release archive", onLinux, async (t) => {
 });
 
 test("go install from a clone of the last commit", onLinux, async (t) => {
-  if (!need(t, "git")) return;
-  if (!fs.existsSync(path.join(root, ".git"))) return missing(t, "this is not a git checkout");
+  if (!inCheckout(t)) return;
   const dir = tempDir(t);
   shell(dir, `git clone -q --depth 1 "$URL" source && cd source && go install -trimpath . && cd .. && rm -rf source`, {
     URL: pathToFileURL(root).href,
@@ -61,7 +65,7 @@ test("go install from a clone of the last commit", onLinux, async (t) => {
 
 // No Docker engine is involved: this follows the Dockerfile's lines by hand.
 test("the Dockerfile's binary, as its user, in an otherwise empty root", onLinux, async (t) => {
-  if (process.getuid() !== 0) return t.skip("chroot needs root");
+  if (process.getuid() !== 0) return missing(t, "chroot needs root");
   const chroot = need(t, "chroot");
   if (!chroot) return;
   const dockerfile = fs.readFileSync(path.join(root, "Dockerfile"), "utf8");

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -99,8 +98,12 @@ func (t target) archive(version string) (name string, data []byte, err error) {
 		program, suffix, pack = "parlor.exe", ".zip", packZip
 	}
 	files := []file{{program, 0o755, binary}, {"THIRD-PARTY-NOTICES.txt", 0o644, notices}}
-	manual, _ := fs.Glob(os.DirFS("."), "docs/*.*") // fails only for a malformed pattern
-	for _, name := range append(manual, "LICENSE", "README.md", ".env.example") {
+	// The manual, and what it links to. Git leaves out whatever else lies there.
+	tracked, err := output(nil, "git", "ls-files", "-z", "LICENSE", "README.md", ".env.example", "docs", "types", "examples", "deploy")
+	if err != nil {
+		return "", nil, err
+	}
+	for name := range strings.SplitSeq(strings.TrimSuffix(tracked, "\x00"), "\x00") {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return "", nil, err
