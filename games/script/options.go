@@ -13,12 +13,8 @@ import (
 	"golang.org/x/text/message"
 )
 
-const (
-	// maxOptions is the most bytes of JSON in a room's options.
-	maxOptions = 16 << 10
-	// schemaURL is what references in a schema are relative to.
-	schemaURL = "parlor:///options"
-)
+// schemaURL is what references in a schema are relative to.
+const schemaURL = "parlor:///options"
 
 // An optionSchema checks the options of a script game's rooms.
 type optionSchema struct {
@@ -92,9 +88,6 @@ func (noLoader) Load(string) (any, error) {
 // check returns options with their defaults, in one spelling: keys sorted, and
 // numbers as JavaScript sees them.
 func (o *optionSchema) check(text json.RawMessage) (json.RawMessage, error) {
-	if len(text) > maxOptions {
-		return nil, errors.New("the options are too large")
-	}
 	var given map[string]any
 	if len(text) > 0 && json.Unmarshal(text, &given) != nil {
 		return nil, errors.New("options must be an object, with numbers of ordinary size")

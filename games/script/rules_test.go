@@ -106,8 +106,8 @@ func TestRefusals(t *testing.T) {
 		`{"mute":1}`:   "That move is not allowed",
 		`null`:         "A move is needed",
 
-		strings.Repeat("[", 5000) + strings.Repeat("]", 5000): "That move is nested too deeply",
-		`"` + strings.Repeat("x", 20000) + `"`:                "That move is too large",
+		strings.Repeat("[", 4000) + strings.Repeat("]", 4000): "That move is nested too deeply",
+		`"` + strings.Repeat("x", 8<<10) + `"`:                "That move is too large",
 	} {
 		if _, err := try(state, 0, move); !errors.Is(err, want) {
 			t.Errorf("%.20s: got %v, want %v", move, err, want)

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	// maxMove is the most bytes of JSON in a move.
-	maxMove = 16 << 10
+	// maxMove is the most bytes of JSON in a move. Rooms holds players to the
+	// same, but a bot's moves and those of "parlor game check" meet only this.
+	maxMove = 8 << 10
 	// maxState is the most bytes of JSON in a state.
 	maxState = 256 << 10
 	// maxView is the most bytes of JSON in a view, or in one seat's list of moves.
