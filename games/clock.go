@@ -270,5 +270,8 @@ func (s *clockedState) loadClocks(saved []byte) (rest []byte, err error) {
 	for n := read(); n > 0 && err == nil; n-- {
 		s.due = append(s.due, int64(read()))
 	}
+	if err == nil && len(s.due) > 0 && slices.Min(s.due) <= 0 {
+		err = errors.New("a clock has no time") // it would never run out
+	}
 	return r.Bytes(), err
 }

@@ -31,6 +31,15 @@ type head struct {
 	Left     []int          `json:"left,omitempty"`
 }
 
+// fits reports whether every seat that the head names is at the table.
+func (h head) fits(table games.Table) bool {
+	stranger := func(seat int) bool { return !slices.Contains(table.Seats, seat) }
+	if h.Outcome != nil && slices.ContainsFunc(h.Outcome.Winners, stranger) {
+		return false
+	}
+	return !slices.ContainsFunc(h.Active, stranger) && !slices.ContainsFunc(h.Left, stranger)
+}
+
 var newline = []byte{'\n'}
 
 // seal makes a state of a body, which it keeps.
@@ -52,7 +61,7 @@ func (g *game) seal(table games.Table, h head, body []byte) (games.State, error)
 func (g *game) Load(table games.Table, saved []byte) (games.State, error) {
 	first, body, _ := bytes.Cut(saved, newline)
 	var h head
-	if json.Unmarshal(first, &h) != nil {
+	if json.Unmarshal(first, &h) != nil || !h.fits(table) {
 		return nil, g.faultf("the saved state is damaged")
 	}
 	return g.seal(table, h, bytes.Clone(body))

@@ -1,0 +1,62 @@
+package redis
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/parlor/parlor/rooms"
+)
+
+func FuzzMessage(f *testing.F) {
+	const self, other = "AAAAAAAAAAAA", "BBBBBBBBBBBB"
+	for _, seed := range []string{"", "h", "nhello", string(hintHeader(other, rev(1), rev(2))) + "value"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, payload string) {
+		m, ok := parseMessage(self, "topic", payload)
+		if !ok {
+			return
+		}
+		head := noteMark
+		if m.Kind == rooms.Hint {
+			node := payload[len(hintMark):][:nodeSize]
+			if _, ok := parseMessage(node, "topic", payload); ok {
+				t.Error("a node hears its own hint")
+			}
+			head = string(hintHeader(node, m.From, m.To))
+		}
+		if head+string(m.Data) != payload {
+			t.Errorf("%q was read as %+v", payload, m)
+		}
+	})
+}
+
+// The scheme is fixed, since the options of rediss:// name files to read.
+func FuzzURL(f *testing.F) {
+	for _, before := range []string{"", "1/", "1?", "1#", "a@b/0?", "%", " ", "a@["} {
+		f.Add("user", before, "", "host:6379/0?prefix=p")
+	}
+	f.Fuzz(func(t *testing.T, user, before, after, rest string) {
+		const mark = "s3cr3t"
+		password := before + mark + after
+
+		options, _, err := parseURL("redis://" + url.UserPassword(user, password).String() + "@host")
+		if err != nil || options.Username != user || options.Password != password {
+			t.Errorf("percent-encoded, %q and %q were read as %+v, %v", user, password, options, err)
+		}
+
+		if decoded, _ := url.QueryUnescape(rest); strings.Contains(rest+decoded, mark) {
+			return
+		}
+		options, _, err = parseURL("redis://" + user + ":" + password + "@" + rest)
+		shown := fmt.Sprint(err)
+		if err == nil {
+			shown = options.Addr // which is logged
+		}
+		if strings.Contains(shown, mark) {
+			t.Errorf("%q holds the password", shown)
+		}
+	})
+}
