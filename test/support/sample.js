@@ -3,7 +3,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { connect, until } from "./client.js";
+import { isDeepStrictEqual } from "node:util";
+import { connect, dial, next, until } from "./client.js";
+import { examples } from "./scripts.js";
 import { root, startServer } from "./server.js";
 import { ok } from "./tables.js";
 
@@ -11,10 +13,34 @@ export const folder = path.join(root, "test/testdata/format-1");
 /** What describe() said of the folder when it was made. */
 export const description = `${folder}.json`;
 export const password = "sample password";
+/** Nobody's seat runs out, however slow the machine. The store's clock stands still between runs. */
+export const env = { GRACE_PERIOD: "12h" };
 
 /** Connects the two players who sit in the sample's rooms. */
 export function players(t, server) {
   return Promise.all([0, 1].map((seat) => connect(t, server, { auth: { token: `sample-token-of-seat-${seat}` } })));
+}
+
+/** Dials one of the two classic players, who hear of their room as they connect. */
+export const classicPlayer = (t, server, mark) => dial(t, server, { auth: { token: `sample-token-of-classic-${mark}` } });
+
+/** The classic room's board with these rows. */
+export const board = (...rows) => rows.map((row) => [...row].map((cell) => (cell === "." ? null : cell)));
+
+/** Has one of the classic players send a board, and waits until both are shown it. */
+export async function mark(sockets, seat, rows) {
+  const shown = sockets.map((socket) => next(socket, "success-player-turn", (got) => isDeepStrictEqual(got, rows)));
+  sockets[seat].emit("player-turn", rows, "classic");
+  await Promise.all(shown);
+}
+
+/** The REST players' headers: one has a name alone, and the other a token. */
+export const [ada, bob] = [{ player: "ada" }, { player: "bob", "player-token": "sample-token-of-rest" }];
+
+/** Posts to the REST API, and resolves to the reply's text. */
+export async function post(server, headers, route, body) {
+  const request = { method: "POST", headers: { ...headers, "content-type": "application/json" }, body: JSON.stringify(body) };
+  return (await fetch(`${server.url}/api/v1/${route}`, request)).text();
 }
 
 export const look = async (socket, roomId) => (await ok(socket, "join-room", { roomId })).room;
@@ -28,7 +54,7 @@ export async function play(sockets, roomId, ...moves) {
 export async function describe(sockets, roomId) {
   const room = await look(sockets[0], roomId);
   const { game, options, match, status, host, active, outcome } = room;
-  const seated = room.players.map(({ seat, name, bot, wins }) => ({ seat, name, bot, wins }));
+  const seated = room.players.map(({ seat, name, bot, level, wins }) => ({ seat, name, bot, level: level ?? null, wins }));
   const views = [];
   for (const { seat, bot } of seated) if (!bot) views.push((await look(sockets[seat], roomId)).view);
   const replay = status === "finished" ? (await ok(sockets[0], "get-replay", { roomId })).steps : null;
@@ -36,7 +62,7 @@ export async function describe(sockets, roomId) {
 }
 
 async function generate(t) {
-  const server = await startServer(t);
+  const server = await startServer(t, { env: { ...env, GAMES_DIR: examples } });
   let sockets = await players(t, server);
   const ids = [];
   async function open(game, state, { options, alone, ...rest } = {}) {
@@ -54,6 +80,14 @@ async function generate(t) {
   await ok(sockets[0], "add-bot", { roomId: words, level: "hard" });
   await until(async () => (await look(sockets[0], words)).status === "finished");
   await play(sockets, await open("tictactoe", "playing", { options: { turnSeconds: 600 } }), ...cells(4, 0));
+  await play(sockets, await open("connect4", "playing"), [0, { column: 0 }], [1, { column: 6 }]);
+  const solo = await open("tictactoe", "against a bot", { alone: true });
+  await ok(sockets[0], "add-bot", { roomId: solo, level: "hard" });
+  await play(sockets, solo, ...cells(4));
+  await until(async () => (await look(sockets[0], solo)).active[0] === 0);
+  const id = (await post(server, ada, "create")).split(" ").at(-1);
+  await post(server, bob, `join/${id}`);
+  await post(server, ada, `${id}/hide`, { count: 3 });
 
   // What comes before the restart is in the tables, and what comes after only in the journal.
   await server.stop();
@@ -62,9 +96,19 @@ async function generate(t) {
   await play(sockets, "tictactoe playing", ...cells(1, 8));
   await play(sockets, await open("marbles", "playing", { password }), [0, { hide: 3 }], [1, { bet: 10 }]);
   const round = await open("wordgrid", "playing", { options: { roundSeconds: 600, preRoundSeconds: 0 } });
-  const board = await until(async () => (await look(sockets[0], round)).view.board);
-  await play(sockets, round, [0, { word: board.slice(0, 4).join("") }], [1, { word: board.slice(5, 10).join("") }]);
+  const letters = await until(async () => (await look(sockets[0], round)).view.board);
+  await play(sockets, round, [0, { word: letters.slice(0, 4).join("") }], [1, { word: letters.slice(5, 10).join("") }]);
   await open("tictactoe", "waiting", { alone: true, public: true });
+  await post(server, bob, `${id}/bet`, { count: 4 });
+
+  // The size as text and the board as rows are forms that the room must remember.
+  const classic = ["X", "O"].map((name) => classicPlayer(t, server, name));
+  classic[0].emit("create-room", "classic", "3");
+  await next(classic[0], "success-create-room");
+  classic[1].emit("join-room", "classic");
+  await next(classic[1], "success-join-room");
+  await mark(classic, 0, board("X..", "...", "..."));
+  await mark(classic, 1, board("X..", "O..", "..."));
 
   const rooms = {};
   for (const id of ids) rooms[id] = await describe(sockets, id);
