@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"strconv"
+
+	"github.com/parlor/parlor/games/internal/fastjson"
 )
 
 // This game is the server's yardstick, so it writes its state and its view
@@ -43,31 +44,16 @@ func (s *state) UnmarshalBinary(data []byte) error {
 
 func (v view) appendJSON(dst []byte) []byte {
 	dst = slices.Grow(dst, 80+5*len(v.Board)+4*len(v.Line))
-	dst = appendInt(append(dst, `{"size":`...), v.Size)
-	dst = appendInt(append(dst, `,"winLength":`...), v.WinLength)
-	dst = appendList(append(dst, `,"board":`...), v.Board, appendMark)
-	dst = appendList(append(dst, `,"marks":`...), v.Marks[:], appendMark)
-	dst = appendList(append(dst, `,"line":`...), v.Line, appendInt)
+	dst = fastjson.Int(append(dst, `{"size":`...), v.Size)
+	dst = fastjson.Int(append(dst, `,"winLength":`...), v.WinLength)
+	dst = fastjson.List(append(dst, `,"board":`...), v.Board, appendMark)
+	dst = fastjson.List(append(dst, `,"marks":`...), v.Marks[:], appendMark)
+	dst = fastjson.List(append(dst, `,"line":`...), v.Line, fastjson.Int)
 	if v.Last == nil {
 		return append(dst, `,"last":null}`...)
 	}
-	return append(appendInt(append(dst, `,"last":`...), *v.Last), '}')
+	return append(fastjson.Int(append(dst, `,"last":`...), *v.Last), '}')
 }
-
-// appendList writes null for an empty list.
-func appendList[T any](dst []byte, list []T, appendItem func([]byte, T) []byte) []byte {
-	if len(list) == 0 {
-		return append(dst, "null"...)
-	}
-	dst = append(dst, '[')
-	for _, item := range list {
-		dst = append(appendItem(dst, item), ',')
-	}
-	dst[len(dst)-1] = ']'
-	return dst
-}
-
-func appendInt(dst []byte, n int) []byte { return strconv.AppendInt(dst, int64(n), 10) }
 
 func appendMark(dst []byte, m mark) []byte {
 	switch m {

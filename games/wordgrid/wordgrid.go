@@ -28,6 +28,7 @@ func New() games.Game {
 		Leave:       (*state).leave,
 		Outcome:     func(s *state) *games.Outcome { return s.Outcome },
 		View:        (*state).view,
+		AppendView:  view.appendJSON,
 		Scramble:    (*state).scramble,
 		Bot:         think,
 	})
