@@ -45,7 +45,8 @@ function goTests() {
     run("Go tests", "go", ["test", "-trimpath", "./..."], plain);
     return;
   }
-  run("Go tests with the race detector", "go", ["test", "-race", "./..."]);
+  // The tag keeps the zstd of a released binary, and saves compiling the one in C.
+  run("Go tests with the race detector", "go", ["test", "-race", "-tags=pebblegozstd", "./..."]);
 
   const list = (...flags) => go("list", ...flags, "-f", "{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}", "./...").split("\n");
   const raced = new Set(list("-race"));

@@ -8,8 +8,8 @@ import (
 	"github.com/parlor/parlor/games/internal/fastjson"
 )
 
-// This game is the server's yardstick, so it writes its state and its view
-// without encoding/json. BenchmarkMove and BenchmarkEncoding show the gain.
+// With rules this cheap, encoding/json would be most of a move, so the state
+// and the view are written without it. BenchmarkEncoding shows the gain.
 
 // AppendBinary writes the size, the winning length and the opener in a byte
 // each, then every cell played as a varint.
