@@ -8,7 +8,7 @@ import test from "node:test";
 import ts from "typescript";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, next, until } from "./support/client.js";
-import { sees, visit } from "./support/page.js";
+import { press, sees, visit } from "./support/page.js";
 import { root, startServer, tempDir } from "./support/server.js";
 
 const example = path.join(root, "examples/client");
@@ -137,7 +137,8 @@ test("the example plays from another origin, on the official client served from 
   const files = ["socket.io.js", "socket.io.esm.min.js"];
   for (const file of files)
     fs.cpSync(path.join(root, "node_modules/socket.io-client/dist", file), path.join(dir, "socket.io", file));
-  const server = await startServer(t, { env: { STATIC_DIR: dir } });
+  const adminToken = "the-admin-token-of-this-test";
+  const server = await startServer(t, { env: { STATIC_DIR: dir, ADMIN_TOKEN: adminToken } });
 
   const served = async (target) => (await fetch(server.url + target, { redirect: "manual" })).text();
   assert.equal(await served("/"), read(example, "index.html"));
@@ -155,9 +156,15 @@ test("the example plays from another origin, on the official client served from 
   t.after(() => void elsewhere.close().closeAllConnections());
   const url = `http://127.0.0.1:${elsewhere.address().port}`;
 
+  const newGame = async (page, before) => {
+    await sees(page, before);
+    await press(page, "New game");
+  };
   const first = await visit(t, browser, url);
+  await newGame(first, "Not in a game");
   await sees(first, "Waiting for an opponent");
   const second = await visit(t, browser, url, { expected: /status of 400/ }); // the refresh may cut a poll short
+  await newGame(second, "Not in a game");
   for (const [i, cell] of [0, 3, 1, 4, 2].entries()) {
     const page = i % 2 ? second : first;
     if (i === 3) await page.reload();
@@ -165,6 +172,18 @@ test("the example plays from another origin, on the official client served from 
     await page.getByRole("button").nth(cell).click();
     await page.getByRole("button").nth(cell).getByText(/X|O/).waitFor();
   }
-  await sees(first, "You win");
   await sees(second, "You lose");
+  await newGame(first, "You win");
+  await sees(first, "Waiting for an opponent");
+
+  const admin = (route, method) =>
+    fetch(`${server.url}/admin/api/${route}`, { method, headers: { authorization: `Bearer ${adminToken}` } });
+  for (const { roomId } of (await (await admin("rooms")).json()).rooms) await admin(`room?id=${roomId}`, "DELETE");
+  for (const page of [first, second]) await sees(page, "Not in a game");
+
+  const offline = await visit(t, browser, url, {
+    prepare: (page) => page.route("**/socket.io.esm.min.js", (route) => route.abort()),
+    expected: /socket\.io\.esm\.min\.js|ERR_FAILED/,
+  });
+  await sees(offline, /Failed to fetch .*socket\.io\.esm\.min\.js/);
 });

@@ -43,7 +43,7 @@ export async function openPage(t, browser, options) {
     if (!url.startsWith("data:") && new URL(url).hostname !== "127.0.0.1") problems.push(`request to ${url}`);
   };
   context.on("request", (request) => checkHost(request.url()));
-  context.on("weberror", (event) => problems.push(String(event.error().stack)));
+  context.on("weberror", (event) => problems.push(event.error().stack || event.error().message));
   context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   const page = await context.newPage();
   page.on("websocket", (socket) => checkHost(socket.url()));
