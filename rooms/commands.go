@@ -3,6 +3,8 @@ package rooms
 import (
 	"bytes"
 	"errors"
+	"slices"
+	"strconv"
 
 	"github.com/parlor/parlor/games"
 )
@@ -181,7 +183,16 @@ func (c *addBot) apply(d *draft) error {
 	case d.phase() == Playing && !d.full():
 		return Refuse(WrongState, "The match has already begun")
 	}
-	return d.seat(player{name: botNames[c.level], level: c.level})
+	return d.seat(player{name: d.freeName(botNames[c.level]), level: c.level})
+}
+
+// freeName numbers a name if someone in the room has it already.
+func (r *room) freeName(base string) string {
+	name := base
+	for n := 2; slices.ContainsFunc(r.players, func(p player) bool { return p.name == name }); n++ {
+		name = base + " " + strconv.Itoa(n)
+	}
+	return name
 }
 
 // kick frees another player's seat.

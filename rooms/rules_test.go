@@ -278,6 +278,8 @@ func TestWordBotsPlayTogether(t *testing.T) {
 		ada.create("wordgrid", `{"players":3,"roundSeconds":60,"preRoundSeconds":0}`)
 		accepted(t, errOf(ada.AddBot(room, games.Hard)))
 		accepted(t, errOf(ada.AddBot(room, games.Hard)))
+		players := ada.sees().Players
+		same(t, "names", []string{players[1].Name, players[2].Name}, []string{"Hard bot", "Hard bot 2"})
 		pass(59 * time.Second)
 		for seat, count := range ada.sees().View["counts"].([]any)[1:] {
 			if n := count.(float64); n < 1 || n > 60 {
