@@ -228,7 +228,12 @@ test("games on the page", async (t) => {
     assert.match(await bo.title(), /^Find words!/);
 
     await ada.emulateMedia({ reducedMotion: "no-preference" });
-    await both("I'm done");
+    await press(bo, "I'm done");
+    await bo.setViewportSize({ width: 360, height: 500 });
+    await bo.getByRole("heading", { name: "Chat" }).evaluate((chat) => chat.scrollIntoView());
+    await press(ada, "I'm done");
+    const sheets = await bo.locator(".words-sheet").first().boundingBox();
+    assert.ok(sheets.y >= 0 && sheets.y < 500, `the reckoning is off the screen, at ${sheets.y}`);
     await heading(ada, "You win!");
     const strikes = await ada
       .locator(".words-sheet s")

@@ -70,6 +70,12 @@ export default function mount(root, host) {
     if (keyboard) offerFocus(input);
   }
 
+  /** On a phone, the button that ends a phase is far below where the next one begins. */
+  function bringIntoView() {
+    const typing = document.activeElement?.matches("input") && !root.contains(document.activeElement);
+    if (!typing) caption.scrollIntoView({ block: "nearest" });
+  }
+
   /** The seats that have played in this match. */
   const seats = () =>
     room.view.scores.map((_, seat) => seat).filter((seat) => !room.view.left[seat] || room.view.scores[seat] > 0);
@@ -196,6 +202,7 @@ export default function mount(root, host) {
       tray.trace("");
       host.announce(caption.textContent ?? "");
       reckon(before?.active.length > 0);
+      if (before) bringIntoView();
       if (hunting) readyToType();
     },
     destroy: () => clearTimeout(timer),

@@ -35,9 +35,9 @@ export function showInvitation(main, roomId, elsewhere, enter) {
     h(
       "p",
       {},
-      "Room ",
+      elsewhere ? "Room " : "This link is for room ",
       h("b", {}, roomId),
-      elsewhere ? " is open in another tab. Carry on here, or take a seat as a second player." : " is expecting you.",
+      elsewhere ? " is open in another tab. Carry on here, or take a seat as a second player." : ".",
     ),
     nameField(),
     h(

@@ -126,15 +126,11 @@ export function createTable(members, signal, door) {
     const finished = room.status === "finished";
     const enough = room.players.length >= room.minPlayers;
     const offer = me && enough && (finished || asking.length > 0);
-    return [
+    const buttons = [
       room.status === "waiting" &&
         room.seat === room.host &&
         enough &&
         button("Start now", start, { class: "primary" }),
-      offer &&
-        asking.length > 0 &&
-        !shared &&
-        h("p", {}, `${listOf(asking)} would like ${finished ? "a rematch" : "to start again"}.`),
       offer &&
         button(me.rematch ? "Rematch asked" : finished ? "Rematch" : "Start again", rematch, {
           class: "primary",
@@ -146,6 +142,13 @@ export function createTable(members, signal, door) {
         room.players.length < room.maxPlayers &&
         button("Take a seat", door.sit, { class: "primary" }),
       finished && button(replay ? "Close replay" : "Replay", toggleReplay, { "data-key": "replay" }),
+    ];
+    return [
+      offer &&
+        asking.length > 0 &&
+        !shared &&
+        h("p", {}, `${listOf(asking)} would like ${finished ? "a rematch" : "to start again"}.`),
+      buttons.some(Boolean) && h("div", {}, buttons),
     ];
   }
 
