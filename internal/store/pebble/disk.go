@@ -2,6 +2,7 @@ package pebble
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -10,12 +11,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-const (
-	// retryPause separates attempts to write to a failing disk.
-	retryPause = 200 * time.Millisecond
-	// stint is how long a flush or compaction works before it lets moves by.
-	stint = 500 * time.Microsecond
-)
+// retryPause separates attempts to write to a failing disk.
+const retryPause = 200 * time.Millisecond
 
 // A disk is the file system as Pebble sees it: one that it can survive.
 //
@@ -32,13 +29,14 @@ type disk struct {
 	gaveUp  atomic.Bool
 	backOff atomic.Bool   // writing a table has failed
 	failed  chan struct{} // holds a token when there may be trouble
+	upkeep  pacer
 
 	mu                 sync.Mutex
 	flushErr, stuckErr error
 }
 
 func newDisk(files vfs.FS, tables string) *disk {
-	return &disk{FS: files, tables: tables, failed: make(chan struct{}, 1)}
+	return &disk{FS: files, tables: tables, failed: make(chan struct{}, 1), upkeep: newPacer()}
 }
 
 func (d *disk) bePatient()    { d.patient.Store(true) }
@@ -120,9 +118,18 @@ func (d *disk) Create(name string, category vfs.DiskWriteCategory) (file vfs.Fil
 		if file, err = d.FS.Create(name, category); err != nil {
 			return nil, d.tableError(err)
 		}
-		return &tableFile{File: file, disk: d, restAt: time.Now().Add(stint)}, nil
+		return &tableFile{File: file, disk: d}, nil
 	}
 	return d.FS.Create(name, category)
+}
+
+// Open implements [vfs.FS]. Compactions ask for sequential reads, and moves do not.
+func (d *disk) Open(name string, opts ...vfs.OpenOption) (vfs.File, error) {
+	file, err := d.FS.Open(name, opts...)
+	if err != nil || !slices.Contains(opts, vfs.SequentialReadsOption) {
+		return file, err
+	}
+	return &tableFile{File: file, disk: d}, nil
 }
 
 // OpenDir implements [vfs.FS].
@@ -179,21 +186,27 @@ func (f *vitalFile) Close() error {
 	return nil
 }
 
-// A tableFile is being written by a flush or a compaction.
+// A tableFile is in the hands of a flush or a compaction.
 type tableFile struct {
 	vfs.File
-	disk   *disk
-	restAt time.Time
+	disk *disk
 }
 
-// Write rests now and then. On one core the scheduler would let a compaction
-// run for 10 ms at a time, and merely yielding does not make it poll the network.
-func (f *tableFile) Write(p []byte) (int, error) {
-	if now := time.Now(); now.After(f.restAt) && f.disk.patient.Load() {
-		time.Sleep(stint / 10)
-		// A busy core is slow to come back. Working longer then keeps a fifth of it.
-		f.restAt = time.Now().Add(max(stint, time.Since(now)/4))
+// pace holds upkeep back, except while the store opens or closes.
+func (f *tableFile) pace() {
+	if f.disk.patient.Load() {
+		f.disk.upkeep.pace()
 	}
+}
+
+// ReadAt is paced because a compaction that drops old logs reads for long without writing.
+func (f *tableFile) ReadAt(p []byte, offset int64) (int, error) {
+	f.pace()
+	return f.File.ReadAt(p, offset)
+}
+
+func (f *tableFile) Write(p []byte) (int, error) {
+	f.pace()
 	n, err := f.File.Write(p)
 	return n, f.disk.tableError(err)
 }

@@ -1,0 +1,35 @@
+package pebble
+
+import (
+	"runtime"
+	"time"
+)
+
+// stint is how long other work may keep the core before it lets moves by.
+const stint = 500 * time.Microsecond
+
+// A pacer makes background work rest now and then. A compaction is two
+// goroutines that hand the core to each other, so on one core the scheduler
+// would run nothing else for up to 100 ms.
+//
+// It holds the time of the next rest, and is empty during one, so that all of
+// the work rests together.
+type pacer chan time.Time
+
+func newPacer() pacer {
+	p := make(pacer, 1)
+	p <- time.Time{}
+	return p
+}
+
+// pace rests if a stint has passed since the last rest.
+func (p pacer) pace() {
+	restAt := <-p
+	if now := time.Now(); now.After(restAt) {
+		runtime.Gosched()      // to the back of the queue that the committer waits in
+		time.Sleep(stint / 10) // with nothing left to run, the scheduler polls the network
+		// A busy core is slow to come back. Working longer then keeps a fifth of it.
+		restAt = time.Now().Add(max(stint, time.Since(now)/4))
+	}
+	p <- restAt
+}
