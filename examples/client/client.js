@@ -8,11 +8,11 @@ const { io } = await import(`${server}/socket.io/socket.io.esm.min.js`);
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const socket = io(server, { auth: { token: (sessionStorage.token ??= randomId()) } });
 const ask = (event, request) => socket.emitWithAck(event, request).then((reply) => reply.ok || say(reply.error.message));
-let room = null;
+let joined;
 
-function show(state) {
-  const { roomId, match, seat, active, outcome, view } = (room = state) ?? {};
-  if (!view) say(room ? "Waiting for an opponent" : "Not in a game");
+function show({ roomId, match, seat, active, outcome, view }) {
+  joined = roomId;
+  if (!view) say(joined ? "Waiting for an opponent" : "Not in a game");
   else if (!outcome) say(active.includes(seat) ? "Your turn" : "Their turn");
   else say(outcome.winners.length === 0 ? "A draw" : outcome.winners.includes(seat) ? "You win" : "You lose");
   const cells = (view?.board ?? []).map((mark, cell) => {
@@ -23,8 +23,8 @@ function show(state) {
 }
 
 // Each connection is followed by the room-state of any seat that the token still holds.
-socket.on("connect", () => show(null)).on("room-state", show).on("room-closed", () => show(null));
+socket.on("connect", () => show({})).on("room-state", show).on("room-closed", () => show({}));
 document.querySelector("#play").onclick = async () => {
-  if (room) await ask("leave-room", { roomId: room.roomId });
+  if (joined) await ask("leave-room", { roomId: joined });
   await ask("quick-match", { game: "tictactoe" });
 };

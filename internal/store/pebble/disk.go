@@ -199,7 +199,7 @@ func (f *tableFile) pace() {
 	}
 }
 
-// ReadAt is paced because a compaction that drops old logs reads for long without writing.
+// ReadAt is paced so that a compaction's reader rests when its writer does.
 func (f *tableFile) ReadAt(p []byte, offset int64) (int, error) {
 	f.pace()
 	return f.File.ReadAt(p, offset)

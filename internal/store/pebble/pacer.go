@@ -10,10 +10,10 @@ const stint = 500 * time.Microsecond
 
 // A pacer makes background work rest now and then. A compaction is two
 // goroutines that hand the core to each other, so on one core the scheduler
-// would run nothing else for up to 100 ms.
+// would run nothing else for 100 ms or more.
 //
 // It holds the time of the next rest, and is empty during one, so that all of
-// the work rests together.
+// the work rests together. Waiting on a mutex would stop synctest's clock.
 type pacer chan time.Time
 
 func newPacer() pacer {

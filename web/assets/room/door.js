@@ -28,17 +28,14 @@ const endings = {
  * @param {(way: Way) => void} enter
  */
 export function showInvitation(main, roomId, elsewhere, enter) {
+  const code = h("b", {}, roomId);
   show(
     main,
     "You're invited",
     () => enter({}),
-    h(
-      "p",
-      {},
-      elsewhere ? "Room " : "This link is for room ",
-      h("b", {}, roomId),
-      elsewhere ? " is open in another tab. Carry on here, or take a seat as a second player." : ".",
-    ),
+    elsewhere
+      ? h("p", {}, "Room ", code, " is open in another tab. Carry on here, or take a seat as a second player.")
+      : h("p", {}, "This link is for room ", code, "."),
     nameField(),
     h(
       "div",
