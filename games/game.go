@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"time"
 )
@@ -39,6 +40,8 @@ type Info struct {
 	Name        string // what clients ask for
 	Title       string
 	Description string // the rules in a line
+	// Rules is how to play and score, as plain text with a blank line between paragraphs.
+	Rules string
 	// Version names these rules. A match keeps the version it began with.
 	Version    string
 	MinPlayers int
@@ -48,9 +51,15 @@ type Info struct {
 	Clocked    bool // takes the option turnSeconds
 	Bots       bool // implements Thinker, and can think
 	OfferMoves bool // clients are sent State.Moves
+	Timed      bool // keeps its own time, so quick match adds no turnSeconds
+	Joinable   bool // takes inputs of the kind Join
+	// Actions are the names that an input of the kind Action may have.
+	Actions []string
 
 	// UI is the ES module that draws the game on the built-in page, if any.
 	UI []byte
+	// Assets are the files that UI may load, if any. All of them are public.
+	Assets fs.FS
 	// Source is what rebuilds a game that is not compiled in. The server
 	// stores it for as long as a room uses this Version, and never serves it.
 	Source []byte
@@ -64,10 +73,10 @@ type Config struct {
 	MinPlayers, MaxPlayers int
 }
 
-// Table is what stays the same throughout a match.
+// Table is what stays the same throughout a match, but for the seats that join it.
 type Table struct {
 	Options json.RawMessage // from Configure
-	Seats   []int           // occupied at the start, ascending; there may be gaps
+	Seats   []int           // occupied at the start or joined since, ascending; there may be gaps
 	Opener  int
 }
 
@@ -78,6 +87,21 @@ type Context struct {
 	Now int64
 	// Seed is secret, and differs for every step.
 	Seed [32]byte
+	// Roster says who is playing. It may be nil, and must not be changed.
+	Roster *Roster
+}
+
+// A Roster has one player for each of a [Table]'s seats, in the same order. For
+// a [Join] it includes the newcomer.
+type Roster struct{ Players []Player }
+
+// A Player is who holds a seat, as they were when they entered the match.
+type Player struct {
+	Seat int
+	Name string
+	Bot  bool
+	User string          // "" unless signed in
+	Meta json.RawMessage // an object that the player chose, or nil
 }
 
 // Rand returns a generator at the start of this step's random sequence.
@@ -91,7 +115,8 @@ type State interface {
 	// input; any other means that the game itself failed.
 	//
 	// The caller applies nothing to a finished match, a Move only for an
-	// active seat, and a Timeout only once the deadline has passed.
+	// active seat, a Timeout only once the deadline has passed, and an Action
+	// or a Join only if the game's [Info] offers it.
 	Apply(in Input, ctx Context) (State, error)
 	// View returns the JSON that a seat, or a [Spectator], may see. The caller
 	// must not change it.
@@ -107,12 +132,18 @@ type Status struct {
 	Active   []int    // seats that may move now, ascending
 	Deadline int64    // on the clock of Context.Now; 0 for none
 	Outcome  *Outcome // nil until the match ends
+	// TurnClock is when an active seat runs out of time and so ends the match,
+	// or 0. It is never before Deadline.
+	TurnClock int64
 }
 
 // Outcome is how a match ended.
 type Outcome struct {
 	Winners []int  `json:"winners"`
 	Reason  Reason `json:"reason"`
+	// Scores, by seat, and Detail, which is any small JSON, are optional. Everyone sees them.
+	Scores []float64       `json:"scores,omitempty"`
+	Detail json.RawMessage `json:"detail,omitempty"`
 }
 
 // Reason is why a match ended.
@@ -130,8 +161,10 @@ const (
 // Input is something that happens to a match.
 type Input struct {
 	Kind InputKind
-	Seat int             // who moves or leaves
-	Move json.RawMessage // valid JSON, which Apply must not keep
+	Seat int             // who moves, acts, joins or leaves
+	Move json.RawMessage // a move, or an action's data or nil: valid JSON, which Apply must not keep
+	// Action is the name of an input of that kind.
+	Action string
 }
 
 // InputKind tells the kinds of [Input] apart.
@@ -142,6 +175,10 @@ const (
 	Move InputKind = iota
 	Timeout
 	Leave
+	// Action is something that any seat in the match may do at any time.
+	Action
+	// Join seats a newcomer, in a seat that is new to the match or has been left.
+	Join
 )
 
 // Illegal refuses a move. Its text is shown to the player who made the move,

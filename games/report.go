@@ -1,0 +1,45 @@
+package games
+
+import "encoding/json"
+
+// A Reporter is a [State] that has more to say of the step that made it.
+type Reporter interface {
+	// Report returns the zero Report for a state that was loaded.
+	Report() Report
+}
+
+// A Report is what a step did besides making the next state.
+type Report struct {
+	// Events are pushed once the step is stored, before its state.
+	Events []Event
+	// Redacted has replays show Shown, which may be nil, for the input's Move.
+	// Otherwise they show a move as it was sent, and no action's data.
+	Redacted bool
+	Shown    json.RawMessage
+	// Unchanged says that the step changed nothing, emitted nothing and drew no
+	// random number, so it need not be stored.
+	Unchanged bool
+}
+
+// An Event is a cue for animation or sound. A client that is away misses it.
+type Event struct {
+	Type string
+	Data json.RawMessage // may be nil
+	To   []int           // the seats that get it; nil for the whole room
+}
+
+// A Moderator is a [State] that decides who hears whom.
+type Moderator interface {
+	// Audience returns the seats that hear a seat's chat or signals, or nil for
+	// the whole room. It is asked for every signal, so it must not run the rules.
+	Audience(seat int, channel Channel) []int
+}
+
+// A Channel is a way in which players speak to each other.
+type Channel string
+
+// The channels.
+const (
+	Chat   Channel = "chat"
+	Signal Channel = "signal"
+)
