@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	mathrand "math/rand/v2"
 	"strings"
 )
 
@@ -73,16 +72,6 @@ func randomUint64() uint64 {
 	var b [8]byte
 	_, _ = rand.Read(b[:]) // never fails
 	return binary.LittleEndian.Uint64(b[:])
-}
-
-// next returns the revision that a commit on top of r makes. The stride is
-// random so that a store which has lost its latest commits, as a replica taking
-// over may have, does not give one revision to two different states.
-func (r Revision) next() Revision {
-	if r == (Revision{}) {
-		return Revision{Epoch: randomUint64() | 1, Seq: 1}
-	}
-	return Revision{r.Epoch, r.Seq + 1 + mathrand.Uint64N(1<<16)} //nolint:gosec // it is no secret
 }
 
 // The keys and tags below are part of the stored format.

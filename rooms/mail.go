@@ -94,7 +94,7 @@ func (s *Service) hearHint(h *hotRoom, m Message) {
 		reason, last.gone = decodeClosing(m.Data)
 		s.install(h, &last, m.To, reason, nil)
 	default:
-		_ = s.adopt(h, Record{m.To, m.Data})
+		_ = s.adopt(h, Record{Rev: m.To, Value: m.Data})
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/parlor/parlor/internal/store"
 )
 
 // maxAttempts bounds how often one command may lose the race to other nodes.
@@ -145,7 +147,7 @@ func (s *Service) describe(c *Change, prev *room, d *draft, buf *scratch) (err e
 	if buf.value, err = appendRoom(buf.value[:0], d.room); err != nil {
 		return gameFailed(err)
 	}
-	c.To, c.Value, c.TrimLog = c.From.next(), buf.value, d.trimLog
+	c.To, c.Value, c.TrimLog = store.Next(c.From), buf.value, d.trimLog
 	if d.logged.View != nil {
 		buf.entry = appendStep(buf.entry[:0], &d.logged)
 		c.Entry = Entry{Seq: d.logged.Position, Data: buf.entry}

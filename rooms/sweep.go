@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/parlor/parlor/internal/store"
 )
 
 const (
@@ -107,7 +109,7 @@ func (s *Service) loadSide(key string) (Record, side, error) {
 func (s *Service) putSide(key string, from Revision, data []byte, lifetime int64) error {
 	v, c := side{s.store.Now() + lifetime, data}, writer(nil)
 	v.code(&c)
-	return s.store.Commit(s.ctx, &Change{Key: key, From: from, To: from.next(), Value: c.buf, Index: &Index{Due: v.until}})
+	return s.store.Commit(s.ctx, &Change{Key: key, From: from, To: store.Next(from), Value: c.buf, Index: &Index{Due: v.until}})
 }
 
 // forceSide writes a side record over whatever is there.

@@ -1,8 +1,11 @@
-package rooms
+// Package store is the contract that every store keeps, and the side records
+// that are built on it. It knows nothing of what a record means.
+package store
 
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 )
 
 // ErrConflict is returned by [Store.Commit] when the record is not at the
@@ -42,10 +45,36 @@ type Store interface {
 	Bus() Bus
 }
 
+// A Batcher is a [Store] that can write other records along with a change.
+type Batcher interface {
+	Store
+	// CommitWith is Commit that also writes puts, all or nothing. No put has
+	// c's key or another put's. A put sends no hint.
+	CommitWith(ctx context.Context, c *Change, puts []Put) error
+}
+
+// A Put writes a record that has no log, over any that its key has.
+type Put struct {
+	Key   string
+	To    Revision
+	Value []byte
+	Index Index
+}
+
 // A Revision names one state of a record. The zero Revision stands for no record.
 type Revision struct {
 	Epoch uint64 // random, and fixed for the record's life, so a reused key is told apart
 	Seq   uint64 // rises with every commit
+}
+
+// Next returns the revision that a commit on top of r makes. The stride is
+// random so that a store which has lost its latest commits, as a replica taking
+// over may have, does not give one revision to two different states.
+func Next(r Revision) Revision {
+	if r == (Revision{}) {
+		return Revision{Epoch: rand.Uint64() | 1, Seq: 1}
+	}
+	return Revision{r.Epoch, r.Seq + 1 + rand.Uint64N(1<<16)}
 }
 
 // A Record is a stored value.

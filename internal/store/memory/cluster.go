@@ -5,7 +5,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // A Cluster stands in for a shared store, so that a test can run several
@@ -30,7 +30,7 @@ func (c *Cluster) Node() *Store {
 }
 
 // send queues a message for its topic's subscribers, but for skip.
-func (c *Cluster) send(m rooms.Message, skip *bus) {
+func (c *Cluster) send(m store.Message, skip *bus) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for b := range c.buses {
@@ -48,11 +48,11 @@ type bus struct {
 	listener sync.WaitGroup
 	changed  *sync.Cond // queue or closed
 	topics   map[string]struct{}
-	queue    []rooms.Message
+	queue    []store.Message
 	closed   bool
 }
 
-func (b *bus) Listen(receive func(rooms.Message)) {
+func (b *bus) Listen(receive func(store.Message)) {
 	b.listener.Go(func() {
 		for batch := b.next(); batch != nil; batch = b.next() {
 			for _, m := range batch {
@@ -63,7 +63,7 @@ func (b *bus) Listen(receive func(rooms.Message)) {
 }
 
 // next waits for messages, and returns nil once the bus is closed.
-func (b *bus) next() (batch []rooms.Message) {
+func (b *bus) next() (batch []store.Message) {
 	b.cluster.mu.Lock()
 	defer b.cluster.mu.Unlock()
 	for b.queue == nil && !b.closed {
@@ -87,12 +87,12 @@ func (b *bus) Unsubscribe(topic string) {
 }
 
 func (b *bus) Publish(_ context.Context, topic string, data []byte) error {
-	b.cluster.send(rooms.Message{Kind: rooms.Note, Topic: topic, Data: data}, nil)
+	b.cluster.send(store.Message{Kind: store.Note, Topic: topic, Data: data}, nil)
 	return nil
 }
 
-func (b *bus) hint(c *rooms.Change) {
-	b.cluster.send(rooms.Message{Kind: rooms.Hint, Topic: c.Key, From: c.From, To: c.To, Data: c.Value}, b)
+func (b *bus) hint(c *store.Change) {
+	b.cluster.send(store.Message{Kind: store.Hint, Topic: c.Key, From: c.From, To: c.To, Data: c.Value}, b)
 }
 
 func (b *bus) close() {

@@ -1,4 +1,4 @@
-// Package memory is a [rooms.Store] that forgets everything when the process
+// Package memory is a [store.Store] that forgets everything when the process
 // ends. It knows nothing of what its records mean.
 package memory
 
@@ -13,8 +13,8 @@ import (
 
 	"github.com/RaduBerinde/btreemap"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/packed"
-	"github.com/parlor/parlor/rooms"
 )
 
 // A Store keeps records in memory. Its methods never fail, but for conflicts.
@@ -38,10 +38,10 @@ type table struct {
 }
 
 type record struct {
-	rev   rooms.Revision
+	rev   store.Revision
 	value []byte
 	log   packed.Log
-	index rooms.Index
+	index store.Index
 }
 
 type tagged struct{ tag, key string }
@@ -66,35 +66,35 @@ func newTable() *table {
 	}
 }
 
-// Load implements [rooms.Store].
-func (s *Store) Load(_ context.Context, key string) (rooms.Record, error) {
+// Load implements [store.Store].
+func (s *Store) Load(_ context.Context, key string) (store.Record, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	r := s.records[key]
 	if r == nil {
-		return rooms.Record{}, nil
+		return store.Record{}, nil
 	}
-	return rooms.Record{Rev: r.rev, Value: bytes.Clone(r.value)}, nil
+	return store.Record{Rev: r.rev, Value: bytes.Clone(r.value)}, nil
 }
 
-// Commit implements [rooms.Store].
-func (s *Store) Commit(_ context.Context, c *rooms.Change) error {
+// Commit implements [store.Store].
+func (s *Store) Commit(_ context.Context, c *store.Change) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := s.records[c.Key]
 	if r == nil {
-		if c.From != (rooms.Revision{}) {
-			return rooms.ErrConflict
+		if c.From != (store.Revision{}) {
+			return store.ErrConflict
 		}
 		r = new(record)
 		s.records[c.Key] = r
 		s.counts[kindOf(c.Key)]++
 	} else if c.From != r.rev {
-		return rooms.ErrConflict
+		return store.ErrConflict
 	}
 
-	if c.To == (rooms.Revision{}) {
-		s.reindex(c.Key, r, rooms.Index{})
+	if c.To == (store.Revision{}) {
+		s.reindex(c.Key, r, store.Index{})
 		delete(s.records, c.Key)
 		s.counts[kindOf(c.Key)]--
 	} else {
@@ -109,7 +109,7 @@ func (s *Store) Commit(_ context.Context, c *rooms.Change) error {
 	return nil
 }
 
-func (r *record) update(c *rooms.Change) {
+func (r *record) update(c *store.Change) {
 	r.rev = c.To
 	r.value = append(r.value[:0], c.Value...)
 	if c.TrimLog > 0 {
@@ -120,7 +120,7 @@ func (r *record) update(c *rooms.Change) {
 	}
 }
 
-func (t *table) reindex(key string, r *record, index rooms.Index) {
+func (t *table) reindex(key string, r *record, index store.Index) {
 	if !slices.Equal(r.index.Tags, index.Tags) {
 		for _, tag := range r.index.Tags {
 			t.tags.Delete(tagged{tag, key})
@@ -144,8 +144,8 @@ func kindOf(key string) string {
 	return kind
 }
 
-// Log implements [rooms.Store].
-func (s *Store) Log(_ context.Context, key string, from uint64, limit int) ([]rooms.Entry, error) {
+// Log implements [store.Store].
+func (s *Store) Log(_ context.Context, key string, from uint64, limit int) ([]store.Entry, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	r := s.records[key]
@@ -155,7 +155,7 @@ func (s *Store) Log(_ context.Context, key string, from uint64, limit int) ([]ro
 	return r.log.From(from).Collect(nil, limit), nil
 }
 
-// Tagged implements [rooms.Store].
+// Tagged implements [store.Store].
 func (s *Store) Tagged(_ context.Context, tag, after string, limit int) ([]string, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -169,7 +169,7 @@ func (s *Store) Tagged(_ context.Context, tag, after string, limit int) ([]strin
 	return keys, nil
 }
 
-// Due implements [rooms.Store].
+// Due implements [store.Store].
 func (s *Store) Due(_ context.Context, now int64, limit int) ([]string, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -183,21 +183,21 @@ func (s *Store) Due(_ context.Context, now int64, limit int) ([]string, error) {
 	return keys, nil
 }
 
-// Count implements [rooms.Store].
+// Count implements [store.Store].
 func (s *Store) Count(_ context.Context, kind string) (int, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.counts[kind], nil
 }
 
-// Now implements [rooms.Store]. It does not follow steps of the wall clock.
+// Now implements [store.Store]. It does not follow steps of the wall clock.
 func (s *Store) Now() int64 { return s.started.UnixMilli() + time.Since(s.started).Milliseconds() }
 
-// Check implements [rooms.Store].
+// Check implements [store.Store].
 func (s *Store) Check(context.Context) error { return nil }
 
-// Bus implements [rooms.Store]. It is nil unless s came from [Cluster.Node].
-func (s *Store) Bus() rooms.Bus {
+// Bus implements [store.Store]. It is nil unless s came from [Cluster.Node].
+func (s *Store) Bus() store.Bus {
 	if s.bus == nil {
 		return nil
 	}

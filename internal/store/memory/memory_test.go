@@ -5,17 +5,17 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/memory"
 	"github.com/parlor/parlor/internal/store/storetest"
-	"github.com/parlor/parlor/rooms"
 )
 
 func TestContract(t *testing.T) {
-	storetest.Run(t, func(*testing.T) rooms.Store { return memory.New() })
+	storetest.Run(t, func(*testing.T) store.Store { return memory.New() })
 }
 
 func TestClusterContract(t *testing.T) {
-	storetest.RunBus(t, func(t *testing.T) (rooms.Store, rooms.Store) {
+	storetest.RunBus(t, func(t *testing.T) (store.Store, store.Store) {
 		cluster := memory.NewCluster()
 		a, b := cluster.Node(), cluster.Node()
 		t.Cleanup(func() { _, _ = a.Close(), b.Close() })
@@ -34,7 +34,7 @@ func TestFollowsAFakeClock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := memory.NewCluster().Node()
 		defer s.Close()
-		s.Bus().Listen(func(rooms.Message) {})
+		s.Bus().Listen(func(store.Message) {})
 		time.Sleep(time.Hour)
 		if got, want := s.Now(), time.Now().UnixMilli(); got != want {
 			t.Fatalf("Now() = %d, want %d", got, want)

@@ -7,7 +7,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // A Log is a run of entries in rising order, each a number, a length and the
@@ -15,7 +15,7 @@ import (
 type Log []byte
 
 // Append adds an entry, as the built-in append would.
-func (l Log) Append(e rooms.Entry) Log {
+func (l Log) Append(e store.Entry) Log {
 	l = binary.AppendUvarint(l, e.Seq)
 	l = binary.AppendUvarint(l, uint64(len(e.Data)))
 	return append(l, e.Data...)
@@ -33,19 +33,19 @@ func (l Log) From(seq uint64) Log {
 }
 
 // Collect appends copies of l's entries to dst, until dst holds limit of them.
-func (l Log) Collect(dst []rooms.Entry, limit int) []rooms.Entry {
+func (l Log) Collect(dst []store.Entry, limit int) []store.Entry {
 	for len(dst) < limit {
 		e, rest, ok := l.cut()
 		if !ok {
 			break
 		}
-		dst, l = append(dst, rooms.Entry{Seq: e.Seq, Data: bytes.Clone(e.Data)}), rest
+		dst, l = append(dst, store.Entry{Seq: e.Seq, Data: bytes.Clone(e.Data)}), rest
 	}
 	return dst
 }
 
 // cut splits off the first entry, if there is a whole one.
-func (l Log) cut() (e rooms.Entry, rest Log, ok bool) {
+func (l Log) cut() (e store.Entry, rest Log, ok bool) {
 	seq, n := binary.Uvarint(l)
 	if n <= 0 {
 		return e, nil, false
@@ -55,5 +55,5 @@ func (l Log) cut() (e rooms.Entry, rest Log, ok bool) {
 		return e, nil, false
 	}
 	l = l[n+m:]
-	return rooms.Entry{Seq: seq, Data: l[:size]}, l[size:], true
+	return store.Entry{Seq: seq, Data: l[:size]}, l[size:], true
 }

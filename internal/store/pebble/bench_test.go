@@ -17,7 +17,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 const group = 100
@@ -31,18 +31,18 @@ var noise = func() (b []byte) {
 }()
 
 // move returns a room's next change: a snapshot and a log entry, and now and then a trim.
-func move(room *rooms.Change) *rooms.Change {
+func move(room *store.Change) *store.Change {
 	at := rand.IntN(len(noise) - 400)
-	room.From, room.To = room.To, rooms.Revision{Epoch: 1, Seq: room.To.Seq + 1}
-	room.Value, room.Entry = noise[at:at+250], rooms.Entry{Seq: room.To.Seq, Data: noise[at+250 : at+380]}
+	room.From, room.To = room.To, store.Revision{Epoch: 1, Seq: room.To.Seq + 1}
+	room.Value, room.Entry = noise[at:at+250], store.Entry{Seq: room.To.Seq, Data: noise[at+250 : at+380]}
 	if room.TrimLog = 0; room.To.Seq%200 == 0 {
 		room.TrimLog = room.To.Seq - 199
 	}
 	return room
 }
 
-func newRooms(n int) []rooms.Change {
-	all := make([]rooms.Change, n)
+func newRooms(n int) []store.Change {
+	all := make([]store.Change, n)
 	for i := range all {
 		all[i].Key = fmt.Sprintf("room/%06X", uint32(i)*2654435761&0xffffff)
 	}
@@ -65,7 +65,7 @@ func measureCPU(b *testing.B, run func()) {
 }
 
 // commitAll has a group's worth of goroutines make n commits, taking the rooms in turn.
-func commitAll(b *testing.B, s *Store, all []rooms.Change, n int) (sampled []time.Duration) {
+func commitAll(b *testing.B, s *Store, all []store.Change, n int) (sampled []time.Duration) {
 	var players sync.WaitGroup
 	var made atomic.Int64
 	for p := range group {
@@ -134,7 +134,7 @@ func BenchmarkOpen(b *testing.B) {
 			dir, all := b.TempDir(), newRooms(n)
 			s := open(b, dir, Options{})
 			for i := range all {
-				all[i].Index = &rooms.Index{Tags: []string{"all", "player/" + all[i].Key}, Due: s.Now() + int64(i)}
+				all[i].Index = &store.Index{Tags: []string{"all", "player/" + all[i].Key}, Due: s.Now() + int64(i)}
 			}
 			commitAll(b, s, all, n)
 			for i := range all {
@@ -173,7 +173,7 @@ func BenchmarkExpiry(b *testing.B) {
 		for share := range slices.Chunk(all, len(all)/group) {
 			sweepers.Go(func() {
 				for _, room := range share {
-					if err := s.Commit(b.Context(), &rooms.Change{Key: room.Key, From: room.To}); err != nil {
+					if err := s.Commit(b.Context(), &store.Change{Key: room.Key, From: room.To}); err != nil {
 						b.Error(err)
 					}
 				}

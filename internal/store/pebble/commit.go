@@ -8,7 +8,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 const (
@@ -40,9 +40,9 @@ func (c *committer) init(foldEvery int) {
 	c.nextSlice = time.NewTimer(0)
 }
 
-// Commit implements [rooms.Store]. It waits for the disk whatever becomes of
+// Commit implements [store.Store]. It waits for the disk whatever becomes of
 // the context, because until then the committer is reading c.
-func (s *Store) Commit(_ context.Context, c *rooms.Change) error {
+func (s *Store) Commit(_ context.Context, c *store.Change) error {
 	return s.queue.submit(c)
 }
 
@@ -133,7 +133,7 @@ func (s *Store) admit(r *request, index *pebble.Batch) bool {
 		s.queue.push(r)
 		return false
 	case h.rev != r.change.From:
-		err = rooms.ErrConflict
+		err = store.ErrConflict
 	default:
 		err = s.stageIndex(index, r.change)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/storetest"
-	"github.com/parlor/parlor/rooms"
 )
 
 // A powerCut keeps what a disk would hold if the power failed just before its
@@ -58,8 +58,8 @@ func TestPowerLoss(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			files := vfs.NewCrashableMem()
-			var history []*rooms.Change
-			modelOf := func(changes []*rooms.Change) *storetest.Model {
+			var history []*store.Change
+			modelOf := func(changes []*store.Change) *storetest.Model {
 				m := storetest.NewModel(random.Uint64())
 				for _, c := range changes {
 					m.Apply(c)
@@ -97,9 +97,9 @@ func TestPowerLoss(t *testing.T) {
 
 // storedPrefix returns the greatest n within bounds such that the store is at
 // the revisions that history[:n] leads to, or the lower bound.
-func storedPrefix(t *testing.T, s *Store, history []*rooms.Change, atLeast, atMost int) int {
+func storedPrefix(t *testing.T, s *Store, history []*store.Change, atLeast, atMost int) int {
 	for n := atMost; n > atLeast; n-- {
-		revisions := map[string]rooms.Revision{}
+		revisions := map[string]store.Revision{}
 		for _, c := range history[:n] {
 			revisions[c.Key] = c.To
 		}
@@ -176,19 +176,19 @@ type counter struct {
 	acknowledged atomic.Uint64
 }
 
-func countAt(n uint64) (rooms.Revision, []byte) {
+func countAt(n uint64) (store.Revision, []byte) {
 	if n == 0 {
 		return noRecord, nil
 	}
-	return rooms.Revision{Epoch: 1, Seq: n}, fmt.Appendf(nil, "%0200x", n*0x9e3779b97f4a7c15)
+	return store.Revision{Epoch: 1, Seq: n}, fmt.Appendf(nil, "%0200x", n*0x9e3779b97f4a7c15)
 }
 
 func (c *counter) step(t *testing.T, s *Store) error {
 	n := c.acknowledged.Load() + 1
-	change := rooms.Change{Key: c.key}
+	change := store.Change{Key: c.key}
 	change.From, _ = countAt(n - 1)
 	change.To, change.Value = countAt(n)
-	change.Entry = rooms.Entry{Seq: n, Data: change.Value}
+	change.Entry = store.Entry{Seq: n, Data: change.Value}
 	err := s.Commit(t.Context(), &change)
 	if err == nil {
 		c.acknowledged.Store(n)

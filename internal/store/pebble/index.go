@@ -10,16 +10,16 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // indexAfter returns the index that a change gives its record, if it gives it one.
-func indexAfter(c *rooms.Change) *rooms.Index {
+func indexAfter(c *store.Change) *store.Index {
 	switch {
 	case c.To == noRecord:
 		return nil
 	case c.From == noRecord && c.Index == nil:
-		return &rooms.Index{}
+		return &store.Index{}
 	}
 	return c.Index
 }
@@ -28,14 +28,14 @@ func indexAfter(c *rooms.Change) *rooms.Index {
 // These change seldom, so they skip the overlay and go to Pebble with each group.
 // It works from what Pebble holds, and so is right however much of the journal
 // Pebble has seen. After an error the batch is as it was.
-func (s *Store) stageIndex(batch *pebble.Batch, c *rooms.Change) error {
+func (s *Store) stageIndex(batch *pebble.Batch, c *store.Change) error {
 	after := indexAfter(c)
 	if after == nil && c.To != noRecord {
 		return nil
 	}
 	s.unfolded += readWeight
 	key := plainKey(spaceIndex, c.Key)
-	var before *rooms.Index
+	var before *store.Index
 	if err := s.get(batch, key, func(d *decoder) { before = d.index() }); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (s *Store) stageIndex(batch *pebble.Batch, c *rooms.Change) error {
 }
 
 // pointers returns, once each, the Pebble keys by which an index leads to its record.
-func pointers(key string, index *rooms.Index) (keys []string) {
+func pointers(key string, index *store.Index) (keys []string) {
 	if index == nil {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (s *Store) count(from pebble.Reader, kind string) (n int, err error) {
 	return n, err
 }
 
-// Count implements [rooms.Store].
+// Count implements [store.Store].
 func (s *Store) Count(_ context.Context, kind string) (int, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -104,7 +104,7 @@ func (s *Store) Count(_ context.Context, kind string) (int, error) {
 	return s.count(s.db, kind)
 }
 
-// Tagged implements [rooms.Store].
+// Tagged implements [store.Store].
 func (s *Store) Tagged(_ context.Context, tag, after string, limit int) (keys []string, err error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -128,7 +128,7 @@ type dueFloor struct{ atomic.Int64 }
 
 func (f *dueFloor) lower(at int64) { f.Store(min(f.Load(), at)) }
 
-// Due implements [rooms.Store].
+// Due implements [store.Store].
 func (s *Store) Due(_ context.Context, now int64, limit int) (keys []string, err error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

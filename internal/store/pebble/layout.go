@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // The first byte of a Pebble key says what it holds. A name that is followed
@@ -12,7 +12,7 @@ import (
 const (
 	spaceCount  = 'c' // kind → number of records
 	spaceDue    = 'd' // time, key → nothing
-	spaceIndex  = 'i' // key → rooms.Index; every record has one
+	spaceIndex  = 'i' // key → store.Index; every record has one
 	spaceLog    = 'l' // key, number of the chunk's last entry → packed.Log
 	spaceMeta   = 'm' // → meta
 	spaceRecord = 'r' // key → header, value
@@ -68,7 +68,7 @@ func (d *decoder) meta() meta {
 
 // A header is what is stored of a record besides its value.
 type header struct {
-	rev      rooms.Revision
+	rev      store.Revision
 	logStart uint64 // entries below it are dropped, though a chunk may still hold them
 	logEnd   uint64 // the chunks hold no entry from it on; 0 if there are none
 }
@@ -81,13 +81,13 @@ func (d *decoder) header() header {
 	return header{rev: d.revision(), logStart: d.number(), logEnd: d.number()}
 }
 
-func appendRevision(b []byte, r rooms.Revision) []byte {
+func appendRevision(b []byte, r store.Revision) []byte {
 	return binary.AppendUvarint(binary.LittleEndian.AppendUint64(b, r.Epoch), r.Seq)
 }
 
-func (d *decoder) revision() rooms.Revision { return rooms.Revision{Epoch: d.fixed(), Seq: d.number()} }
+func (d *decoder) revision() store.Revision { return store.Revision{Epoch: d.fixed(), Seq: d.number()} }
 
-func appendIndex(b []byte, index *rooms.Index) []byte {
+func appendIndex(b []byte, index *store.Index) []byte {
 	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(index.Due)), uint64(len(index.Tags)))
 	for _, tag := range index.Tags {
 		b = appendSized(b, tag)
@@ -95,8 +95,8 @@ func appendIndex(b []byte, index *rooms.Index) []byte {
 	return b
 }
 
-func (d *decoder) index() *rooms.Index {
-	index := &rooms.Index{Due: int64(d.number())}
+func (d *decoder) index() *store.Index {
+	index := &store.Index{Due: int64(d.number())}
 	for n := d.number(); n > 0 && d.err == nil; n-- {
 		index.Tags = append(index.Tags, string(d.sized()))
 	}
@@ -110,7 +110,7 @@ const (
 )
 
 // appendChange leaves out From, which was checked before the change was journalled.
-func appendChange(b []byte, c *rooms.Change) []byte {
+func appendChange(b []byte, c *store.Change) []byte {
 	b = appendSized(appendRevision(appendSized(b, c.Key), c.To), c.Value)
 	b = append(binary.AppendUvarint(b, c.TrimLog), 0)
 	parts := len(b) - 1
@@ -125,12 +125,12 @@ func appendChange(b []byte, c *rooms.Change) []byte {
 	return b
 }
 
-func (d *decoder) change() rooms.Change {
-	c := rooms.Change{Key: string(d.sized()), To: d.revision(), Value: d.sized(), TrimLog: d.number()}
+func (d *decoder) change() store.Change {
+	c := store.Change{Key: string(d.sized()), To: d.revision(), Value: d.sized(), TrimLog: d.number()}
 	c.From = c.To // any but zero: a creation was journalled with its index spelled out
 	parts := d.number()
 	if parts&hasEntry != 0 {
-		c.Entry = rooms.Entry{Seq: d.number(), Data: d.sized()}
+		c.Entry = store.Entry{Seq: d.number(), Data: d.sized()}
 	}
 	if parts&hasIndex != 0 {
 		c.Index = d.index()

@@ -1,15 +1,15 @@
 package pebble
 
 import (
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/packed"
-	"github.com/parlor/parlor/rooms"
 )
 
 // maxHeads bounds the records whose revision is remembered, at about 200 bytes
 // each. Those with unfolded changes stay regardless; the journal bounds them.
 const maxHeads = 1 << 16
 
-var noRecord rooms.Revision
+var noRecord store.Revision
 
 // A head is the latest durable state of a record. A clean head only spares
 // compare-and-set a read; a dirty one holds what Pebble has not been given.
@@ -64,7 +64,7 @@ func (s *Store) evict() {
 }
 
 // overlay shows a durable change to readers. The caller holds s.mu.
-func (s *Store) overlay(h *head, c *rooms.Change) {
+func (s *Store) overlay(h *head, c *store.Change) {
 	if !h.dirty {
 		h.dirty = true
 		s.dirty, s.unfolded = append(s.dirty, h), s.unfolded+readWeight

@@ -4,12 +4,12 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // A request is a change on its way through the committer.
 type request struct {
-	change *rooms.Change
+	change *store.Change
 	head   *head
 	done   chan error
 }
@@ -26,7 +26,7 @@ type queue struct {
 }
 
 // submit queues a change and waits for the answer.
-func (q *queue) submit(c *rooms.Change) error {
+func (q *queue) submit(c *store.Change) error {
 	r, ok := q.idle.Get().(*request)
 	if !ok {
 		r = &request{done: make(chan error, 1)}

@@ -4,19 +4,19 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/packed"
-	"github.com/parlor/parlor/rooms"
 )
 
-// Load implements [rooms.Store].
-func (s *Store) Load(_ context.Context, key string) (r rooms.Record, err error) {
+// Load implements [store.Store].
+func (s *Store) Load(_ context.Context, key string) (r store.Record, err error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.closed {
 		return r, errClosed
 	}
 	if h := s.heads[key]; h != nil && h.dirty {
-		return rooms.Record{Rev: h.rev, Value: bytes.Clone(h.value)}, nil
+		return store.Record{Rev: h.rev, Value: bytes.Clone(h.value)}, nil
 	}
 	err = s.get(s.db, plainKey(spaceRecord, key), func(d *decoder) {
 		r.Rev = d.header().rev
@@ -25,8 +25,8 @@ func (s *Store) Load(_ context.Context, key string) (r rooms.Record, err error) 
 	return r, err
 }
 
-// Log implements [rooms.Store].
-func (s *Store) Log(_ context.Context, key string, from uint64, limit int) (entries []rooms.Entry, err error) {
+// Log implements [store.Store].
+func (s *Store) Log(_ context.Context, key string, from uint64, limit int) (entries []store.Entry, err error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.closed {

@@ -1,4 +1,4 @@
-// Package pebble is the default [rooms.Store]: a folder on disk, which one
+// Package pebble is the default [store.Store]: a folder on disk, which one
 // process has to itself. It knows nothing of what its records mean.
 //
 // Writing each change to Pebble would cost more than all the rest of a move,
@@ -27,7 +27,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 var errClosed = errors.New("the store is closed")
@@ -109,17 +109,17 @@ func (s *Store) release() (err error) {
 	return errors.Join(err, s.folder.lock.Close())
 }
 
-// Now implements [rooms.Store]. Each journal frame records the clock, and one
+// Now implements [store.Store]. Each journal frame records the clock, and one
 // is written every second at least, so a crash sets it back by no more. It
 // stands still while changes are refused.
 func (s *Store) Now() int64 { return s.clock.now() }
 
-// Check implements [rooms.Store].
+// Check implements [store.Store].
 func (s *Store) Check(context.Context) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.refusal
 }
 
-// Bus implements [rooms.Store]. There is never another node.
-func (s *Store) Bus() rooms.Bus { return nil }
+// Bus implements [store.Store]. There is never another node.
+func (s *Store) Bus() store.Bus { return nil }

@@ -10,8 +10,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"go.uber.org/goleak"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/storetest"
-	"github.com/parlor/parlor/rooms"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -52,13 +52,13 @@ func between(s *Store, f func()) {
 }
 
 func TestContract(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) rooms.Store { return open(t, t.TempDir(), Options{}) })
+	storetest.Run(t, func(t *testing.T) store.Store { return open(t, t.TempDir(), Options{}) })
 }
 
 func TestContractWhileFolding(t *testing.T) {
 	for _, every := range []int{1, often} {
 		t.Run(fmt.Sprint(every), func(t *testing.T) {
-			storetest.Run(t, func(t *testing.T) rooms.Store {
+			storetest.Run(t, func(t *testing.T) store.Store {
 				return open(t, "data", Options{FS: vfs.NewMem(), foldEvery: every, maxHeads: 2})
 			})
 		})
@@ -104,7 +104,7 @@ func TestClosedStoreRefusesEverything(t *testing.T) {
 	_, tagged := s.Tagged(ctx, "tag", "", 1)
 	_, due := s.Due(ctx, 1, 1)
 	_, count := s.Count(ctx, "room")
-	for i, err := range []error{load, log, tagged, due, count, s.Check(ctx), s.Commit(ctx, &rooms.Change{Key: "room/a"}), s.Backup(nil)} {
+	for i, err := range []error{load, log, tagged, due, count, s.Check(ctx), s.Commit(ctx, &store.Change{Key: "room/a"}), s.Backup(nil)} {
 		if !errors.Is(err, errClosed) {
 			t.Errorf("call %d returned %v", i, err)
 		}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // BenchmarkMove reports the CPU time that Redis itself spends on a move: a
@@ -22,9 +22,9 @@ func BenchmarkMove(b *testing.B) {
 			b.SetParallelism(16)
 			b.ResetTimer()
 			b.RunParallel(func(pb *testing.PB) {
-				c := rooms.Change{
+				c := store.Change{
 					Key: fmt.Sprint("room/", serial.Add(1)), Value: make([]byte, 1000),
-					Entry: rooms.Entry{Data: make([]byte, 100)},
+					Entry: store.Entry{Data: make([]byte, 100)},
 				}
 				var err error
 				for _, node := range nodes {

@@ -12,7 +12,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	redialInterval = 100 * time.Millisecond
 )
 
-// A bus is a [rooms.Bus] on one subscription connection.
+// A bus is a [store.Bus] on one subscription connection.
 //
 // Changes to the subscriptions are sent in batches, each followed by a PING.
 // Redis answers in order, so the PONG confirms the whole batch. Empty batches
@@ -28,7 +28,7 @@ const (
 type bus struct {
 	store   *Store
 	prefix  string
-	receive atomic.Pointer[func(rooms.Message)]
+	receive atomic.Pointer[func(store.Message)]
 	wake    chan struct{}
 
 	mu     sync.Mutex
@@ -51,10 +51,10 @@ func newBus(s *Store, prefix string) *bus {
 	return &bus{store: s, prefix: prefix, wake: make(chan struct{}, 1), topics: map[string]bool{}, next: newBatch()}
 }
 
-// Bus implements [rooms.Store].
-func (s *Store) Bus() rooms.Bus { return s.bus }
+// Bus implements [store.Store].
+func (s *Store) Bus() store.Bus { return s.bus }
 
-func (b *bus) Listen(receive func(rooms.Message)) { b.receive.Store(&receive) }
+func (b *bus) Listen(receive func(store.Message)) { b.receive.Store(&receive) }
 
 func (b *bus) Publish(ctx context.Context, topic string, data []byte) error {
 	if err := b.store.do(ctx, "PUBLISH", b.prefix+topic, noteMark+string(data)).Err(); err != nil {
@@ -235,11 +235,11 @@ func (b *bus) confirm() {
 	b.mu.Unlock()
 	close(oldest.done)
 	if oldest.gap {
-		b.deliver(rooms.Message{Kind: rooms.Gap})
+		b.deliver(store.Message{Kind: store.Gap})
 	}
 }
 
-func (b *bus) deliver(m rooms.Message) {
+func (b *bus) deliver(m store.Message) {
 	if receive := b.receive.Load(); receive != nil {
 		(*receive)(m)
 	}

@@ -23,7 +23,7 @@ var (
 	clockScript = goredis.NewScript(clockSource)
 )
 
-// Now implements [rooms.Store]. It stands still while Redis is away, and steps
+// Now implements [store.Store]. It stands still while Redis is away, and steps
 // back only if Redis returns with older data, whose deadlines belong to that
 // earlier time.
 func (s *Store) Now() int64 { return s.clock.now() }

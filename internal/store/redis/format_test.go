@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // Every later release must read these bytes, so none of them comes from the code.
@@ -39,15 +39,15 @@ func TestFormat1(t *testing.T) {
 	if now := s.Now(); now < clock+500 || now > clock+600_000 {
 		t.Errorf("the clock reads %d, want it to go on from the end of the last lease", now)
 	}
-	expect(rooms.Record{Rev: rev(2), Value: []byte("\x00state")})(s.Load(ctx, "room/a"))
-	expect([]rooms.Entry{{Seq: 1, Data: []byte("first")}, {Seq: 2, Data: []byte("second")}})(s.Log(ctx, "room/a", 0, 9))
+	expect(store.Record{Rev: rev(2), Value: []byte("\x00state")})(s.Load(ctx, "room/a"))
+	expect([]store.Entry{{Seq: 1, Data: []byte("first")}, {Seq: 2, Data: []byte("second")}})(s.Log(ctx, "room/a", 0, 9))
 	expect([]string{"room/a"})(s.Tagged(ctx, "p/1", "", 9))
 	expect([]string{})(s.Due(ctx, 1_999_999, 9))
 	expect([]string{"room/a"})(s.Due(ctx, 2_000_000, 9))
 	expect(1)(s.Count(ctx, "room"))
 
 	// Deleting finds the record's tags by its own list of them.
-	must(t, s.Commit(ctx, &rooms.Change{Key: "room/a", From: rev(2)}))
+	must(t, s.Commit(ctx, &store.Change{Key: "room/a", From: rev(2)}))
 	expect(0)(s.Count(ctx, "room"))
 	expect(0)(server.do("EXISTS", "parlor:record:room/a", "parlor:log:room/a", "parlor:tag:open", "parlor:tag:p/1", "parlor:due").Int())
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 func FuzzMessage(f *testing.F) {
@@ -20,7 +20,7 @@ func FuzzMessage(f *testing.F) {
 			return
 		}
 		head := noteMark
-		if m.Kind == rooms.Hint {
+		if m.Kind == store.Hint {
 			node := payload[len(hintMark):][:nodeSize]
 			if _, ok := parseMessage(node, "topic", payload); ok {
 				t.Error("a node hears its own hint")

@@ -12,7 +12,7 @@ import (
 
 const beatInterval = lease / 4
 
-// Check implements [rooms.Store]. It reports on the last heartbeat, which is a
+// Check implements [store.Store]. It reports on the last heartbeat, which is a
 // write, so a server that is full, read-only or cannot save fails it too. So
 // does a lost subscription, without which the node cannot take on a room.
 func (s *Store) Check(context.Context) error {

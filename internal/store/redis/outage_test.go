@@ -10,7 +10,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 func TestLostReplyIsNeitherResentNorAConflict(t *testing.T) {
@@ -18,7 +18,7 @@ func TestLostReplyIsNeitherResentNorAConflict(t *testing.T) {
 	s := open(t, link.url)
 	must(t, create(t, s, "room/loads-the-script"))
 	link.cutAfter.Store(new("room/a"))
-	if err := create(t, s, "room/a"); err == nil || errors.Is(err, rooms.ErrConflict) {
+	if err := create(t, s, "room/a"); err == nil || errors.Is(err, store.ErrConflict) {
 		t.Fatalf("Commit = %v, want an unknown outcome", err)
 	}
 	if got := revisionOf(t, s, "room/a"); got != rev(1) {
@@ -36,7 +36,7 @@ func TestRestart(t *testing.T) {
 
 	server.kill()
 	eventually(t, "Check fails", func() bool { return s.Check(t.Context()) != nil })
-	if err := create(t, s, "room/b"); err == nil || errors.Is(err, rooms.ErrConflict) {
+	if err := create(t, s, "room/b"); err == nil || errors.Is(err, store.ErrConflict) {
 		t.Fatalf("Commit = %v", err)
 	}
 	if err := s.Bus().Subscribe(t.Context(), "other"); err == nil {
@@ -44,14 +44,14 @@ func TestRestart(t *testing.T) {
 	}
 
 	server.start()
-	in.next(rooms.Gap)
+	in.next(store.Gap)
 	if got := revisionOf(t, s, "room/a"); got != rev(1) {
 		t.Fatalf("room/a came back as %v", got)
 	}
 	must(t, create(t, s, "room/b"))
 	must(t, s.Bus().Publish(t.Context(), "other", nil))
 	must(t, s.Bus().Publish(t.Context(), "chat", nil))
-	if got := in.next(rooms.Note).Topic; got != "chat" {
+	if got := in.next(store.Note).Topic; got != "chat" {
 		t.Fatalf("heard the topic %q", got)
 	}
 	eventually(t, "Check passes", func() bool { return s.Check(t.Context()) == nil })
@@ -73,7 +73,7 @@ func TestDroppedSubscriptionsComeBack(t *testing.T) {
 	s.Bus().Unsubscribe("room/0")
 
 	server.do("CLIENT", "KILL", "TYPE", "pubsub")
-	in.next(rooms.Gap)
+	in.next(store.Gap)
 	if channels, _ := server.do("PUBSUB", "CHANNELS").Slice(); len(channels) != topics-1 {
 		t.Fatalf("%d channels after the Gap, want %d", len(channels), topics-1)
 	}
@@ -112,8 +112,8 @@ func TestSilentConnectionsAreReplaced(t *testing.T) {
 	eventually(t, "notes arrive again", func() bool {
 		return s.Bus().Publish(t.Context(), "chat", nil) == nil && len(in.messages) > 1
 	})
-	in.next(rooms.Gap)
-	in.next(rooms.Note)
+	in.next(store.Gap)
+	in.next(store.Note)
 }
 
 func TestRefusedWrites(t *testing.T) {
@@ -138,7 +138,7 @@ func TestRefusedWrites(t *testing.T) {
 			return strings.Contains(fmt.Sprint(s.Check(t.Context())), test.reply)
 		})
 		// A full Redis would let this through, by a clock that the node cannot check.
-		if s.Commit(t.Context(), &rooms.Change{Key: "room/kept", From: rev(1)}) == nil {
+		if s.Commit(t.Context(), &store.Change{Key: "room/kept", From: rev(1)}) == nil {
 			t.Fatal("deleted a room without a heartbeat")
 		}
 		if got := revisionOf(t, s, "room/kept"); got != rev(1) {
@@ -193,7 +193,7 @@ func TestClockFollowsRestoredData(t *testing.T) {
 		return err == nil
 	})
 	wantClock("at the first read")
-	in.next(rooms.Gap)
+	in.next(store.Gap)
 	wantClock("at the Gap")
 }
 

@@ -10,7 +10,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 var (
@@ -24,25 +24,25 @@ const (
 	revisionSize = 16
 )
 
-// Load implements [rooms.Store].
-func (s *Store) Load(ctx context.Context, key string) (rooms.Record, error) {
+// Load implements [store.Store].
+func (s *Store) Load(ctx context.Context, key string) (store.Record, error) {
 	fields, err := s.do(ctx, "HMGET", s.prefix+"record:"+key, "rev", "value").Slice()
 	if err != nil {
-		return rooms.Record{}, fmt.Errorf("redis: load: %w", err)
+		return store.Record{}, fmt.Errorf("redis: load: %w", err)
 	}
 	if fields[0] == nil {
-		return rooms.Record{}, nil
+		return store.Record{}, nil
 	}
 	rev, _ := fields[0].(string)
 	value, ok := fields[1].(string)
 	if !ok || len(rev) != revisionSize {
-		return rooms.Record{}, fmt.Errorf("redis: the record %q is damaged", key)
+		return store.Record{}, fmt.Errorf("redis: the record %q is damaged", key)
 	}
-	return rooms.Record{Rev: readRevision([]byte(rev)), Value: []byte(value)}, nil
+	return store.Record{Rev: readRevision([]byte(rev)), Value: []byte(value)}, nil
 }
 
-// Commit implements [rooms.Store]. It sends the change at most once.
-func (s *Store) Commit(ctx context.Context, c *rooms.Change) error {
+// Commit implements [store.Store]. It sends the change at most once.
+func (s *Store) Commit(ctx context.Context, c *store.Change) error {
 	// Without a heartbeat, the change may have been judged by a clock that is not the data's.
 	if fault := s.fault.Load(); fault != nil {
 		return fmt.Errorf("redis: commit: %w", *fault)
@@ -60,8 +60,8 @@ func (s *Store) Commit(ctx context.Context, c *rooms.Change) error {
 	}
 
 	index := c.Index
-	if c.To == (rooms.Revision{}) || c.From == (rooms.Revision{}) && index == nil {
-		index = &rooms.Index{}
+	if c.To == (store.Revision{}) || c.From == (store.Revision{}) && index == nil {
+		index = &store.Index{}
 	}
 	if index != nil {
 		kind, _, _ := strings.Cut(c.Key, "/")
@@ -77,29 +77,29 @@ func (s *Store) Commit(ctx context.Context, c *rooms.Change) error {
 	case err != nil:
 		return fmt.Errorf("redis: commit: %w", err)
 	case !done:
-		return rooms.ErrConflict
+		return store.ErrConflict
 	}
 	return nil
 }
 
-// Log implements [rooms.Store].
-func (s *Store) Log(ctx context.Context, key string, from uint64, limit int) ([]rooms.Entry, error) {
+// Log implements [store.Store].
+func (s *Store) Log(ctx context.Context, key string, from uint64, limit int) ([]store.Entry, error) {
 	members, err := s.do(ctx, "ZRANGEBYLEX", s.prefix+"log:"+key, "["+string(seqBytes(from)), "+", "LIMIT", 0, limit).StringSlice()
 	if err != nil {
 		return nil, fmt.Errorf("redis: read a log: %w", err)
 	}
-	var entries []rooms.Entry
+	var entries []store.Entry
 	for _, member := range members {
 		if len(member) < seqSize {
 			return nil, fmt.Errorf("redis: the log of %q is damaged", key)
 		}
 		b := []byte(member)
-		entries = append(entries, rooms.Entry{Seq: binary.BigEndian.Uint64(b), Data: b[seqSize:]})
+		entries = append(entries, store.Entry{Seq: binary.BigEndian.Uint64(b), Data: b[seqSize:]})
 	}
 	return entries, nil
 }
 
-// Tagged implements [rooms.Store].
+// Tagged implements [store.Store].
 func (s *Store) Tagged(ctx context.Context, tag, after string, limit int) ([]string, error) {
 	keys, err := s.do(ctx, "ZRANGEBYLEX", s.prefix+"tag:"+tag, "("+after, "+", "LIMIT", 0, limit).StringSlice()
 	if err != nil {
@@ -108,7 +108,7 @@ func (s *Store) Tagged(ctx context.Context, tag, after string, limit int) ([]str
 	return keys, nil
 }
 
-// Due implements [rooms.Store].
+// Due implements [store.Store].
 func (s *Store) Due(ctx context.Context, now int64, limit int) ([]string, error) {
 	keys, err := s.do(ctx, "ZRANGEBYSCORE", s.prefix+"due", "-inf", now, "LIMIT", 0, limit).StringSlice()
 	if err != nil {
@@ -117,7 +117,7 @@ func (s *Store) Due(ctx context.Context, now int64, limit int) ([]string, error)
 	return keys, nil
 }
 
-// Count implements [rooms.Store].
+// Count implements [store.Store].
 func (s *Store) Count(ctx context.Context, kind string) (int, error) {
 	n, err := s.do(ctx, "HGET", s.prefix+"count", kind).Int()
 	if err != nil && !errors.Is(err, goredis.Nil) {
@@ -129,17 +129,17 @@ func (s *Store) Count(ctx context.Context, kind string) (int, error) {
 func seqBytes(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }
 
 // revisionArg is a revision as the script takes it: empty for no record.
-func revisionArg(rev rooms.Revision) []byte {
-	if rev == (rooms.Revision{}) {
+func revisionArg(rev store.Revision) []byte {
+	if rev == (store.Revision{}) {
 		return nil
 	}
 	return appendRevision(make([]byte, 0, revisionSize), rev)
 }
 
-func appendRevision(b []byte, rev rooms.Revision) []byte {
+func appendRevision(b []byte, rev store.Revision) []byte {
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, rev.Epoch), rev.Seq)
 }
 
-func readRevision(b []byte) rooms.Revision {
-	return rooms.Revision{Epoch: binary.BigEndian.Uint64(b), Seq: binary.BigEndian.Uint64(b[8:])}
+func readRevision(b []byte) store.Revision {
+	return store.Revision{Epoch: binary.BigEndian.Uint64(b), Seq: binary.BigEndian.Uint64(b[8:])}
 }

@@ -30,7 +30,7 @@ import (
 // callTimeout bounds every call, waiting for a connection included.
 const callTimeout = 2 * time.Second
 
-// A Store is a [rooms.Store] on one Redis server.
+// A Store is a [store.Store] on one Redis server.
 type Store struct {
 	client  *goredis.Client
 	prefix  string

@@ -14,14 +14,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/storetest"
-	"github.com/parlor/parlor/rooms"
 )
 
 func TestContract(t *testing.T) {
 	server := startServer(t)
-	storetest.Run(t, func(t *testing.T) rooms.Store { return open(t, server.url()+"?prefix="+t.Name()) })
-	storetest.RunBus(t, func(t *testing.T) (a, b rooms.Store) {
+	storetest.Run(t, func(t *testing.T) store.Store { return open(t, server.url()+"?prefix="+t.Name()) })
+	storetest.RunBus(t, func(t *testing.T) (a, b store.Store) {
 		url := server.url() + "?prefix=" + t.Name()
 		return open(t, url), open(t, url)
 	})
@@ -30,11 +30,11 @@ func TestContract(t *testing.T) {
 func TestDeletedRecordLeavesNoKey(t *testing.T) {
 	server := startServer(t)
 	s := open(t, server.url())
-	must(t, s.Commit(t.Context(), &rooms.Change{
-		Key: "room/a", To: rev(1), Entry: rooms.Entry{Data: []byte("entry")},
-		Index: &rooms.Index{Tags: []string{"x", "y"}, Due: 1},
+	must(t, s.Commit(t.Context(), &store.Change{
+		Key: "room/a", To: rev(1), Entry: store.Entry{Data: []byte("entry")},
+		Index: &store.Index{Tags: []string{"x", "y"}, Due: 1},
 	}))
-	must(t, s.Commit(t.Context(), &rooms.Change{Key: "room/a", From: rev(1)}))
+	must(t, s.Commit(t.Context(), &store.Change{Key: "room/a", From: rev(1)}))
 	keys, _ := server.do("KEYS", "*").StringSlice()
 	if slices.Sort(keys); !slices.Equal(keys, []string{"parlor:count", "parlor:leases", "parlor:meta"}) {
 		t.Fatalf("keys left: %q", keys)
@@ -53,7 +53,7 @@ func TestPrefixAndDatabaseKeepClustersApart(t *testing.T) {
 		must(t, other.Bus().Publish(t.Context(), "chat", []byte(elsewhere)))
 	}
 	must(t, s.Bus().Publish(t.Context(), "chat", []byte("ours")))
-	if got := string(in.next(rooms.Note).Data); got != "ours" {
+	if got := string(in.next(store.Note).Data); got != "ours" {
 		t.Fatalf("heard %q", got)
 	}
 }

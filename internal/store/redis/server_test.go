@@ -17,7 +17,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 const patience = 30 * time.Second
@@ -101,17 +101,17 @@ func open(tb testing.TB, url string) *Store {
 // An inbox holds what a bus has delivered.
 type inbox struct {
 	testing.TB
-	messages chan rooms.Message
+	messages chan store.Message
 }
 
 func listenTo(tb testing.TB, s *Store) inbox {
-	in := inbox{tb, make(chan rooms.Message, 1000)}
-	s.Bus().Listen(func(m rooms.Message) { in.messages <- m })
+	in := inbox{tb, make(chan store.Message, 1000)}
+	s.Bus().Listen(func(m store.Message) { in.messages <- m })
 	return in
 }
 
 // next skips to the next message of a kind.
-func (in inbox) next(kind rooms.MessageKind) rooms.Message {
+func (in inbox) next(kind store.MessageKind) store.Message {
 	in.Helper()
 	for {
 		select {
@@ -223,13 +223,13 @@ func eventually(tb testing.TB, what string, happened func() bool) {
 	}
 }
 
-func rev(seq uint64) rooms.Revision { return rooms.Revision{Epoch: 7, Seq: seq} }
+func rev(seq uint64) store.Revision { return store.Revision{Epoch: 7, Seq: seq} }
 
 func create(tb testing.TB, s *Store, key string) error {
-	return s.Commit(tb.Context(), &rooms.Change{Key: key, To: rev(1), Value: []byte("value")})
+	return s.Commit(tb.Context(), &store.Change{Key: key, To: rev(1), Value: []byte("value")})
 }
 
-func revisionOf(tb testing.TB, s *Store, key string) rooms.Revision {
+func revisionOf(tb testing.TB, s *Store, key string) store.Revision {
 	tb.Helper()
 	record, err := s.Load(tb.Context(), key)
 	must(tb, err)

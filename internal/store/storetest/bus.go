@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // patience is how long a test waits for what should happen at once.
@@ -14,7 +14,7 @@ const patience = 30 * time.Second
 
 // RunBus checks the contract of a store that nodes share. Each call of open
 // returns two nodes on one empty store, and arranges for them to be closed.
-func RunBus(t *testing.T, open func(*testing.T) (a, b rooms.Store)) {
+func RunBus(t *testing.T, open func(*testing.T) (a, b store.Store)) {
 	for _, test := range []struct {
 		name string
 		run  func(a, b node)
@@ -34,14 +34,14 @@ func RunBus(t *testing.T, open func(*testing.T) (a, b rooms.Store)) {
 
 type node struct {
 	subject
-	bus   rooms.Bus
-	inbox chan rooms.Message
+	bus   store.Bus
+	inbox chan store.Message
 }
 
-func listen(t *testing.T, store rooms.Store) node {
-	n := node{subject{t, store}, store.Bus(), make(chan rooms.Message, 1000)}
-	n.bus.Listen(func(m rooms.Message) {
-		if m.Kind != rooms.Gap {
+func listen(t *testing.T, s store.Store) node {
+	n := node{subject{t, s}, s.Bus(), make(chan store.Message, 1000)}
+	n.bus.Listen(func(m store.Message) {
+		if m.Kind != store.Gap {
 			n.inbox <- m
 		}
 	})
@@ -54,13 +54,13 @@ func (n node) subscribe(topic string) {
 }
 
 // publish returns the message that subscribers should get.
-func (n node) publish(topic, data string) rooms.Message {
+func (n node) publish(topic, data string) store.Message {
 	n.Helper()
 	n.must(n.bus.Publish(n.Context(), topic, []byte(data)))
-	return rooms.Message{Kind: rooms.Note, Topic: topic, Data: []byte(data)}
+	return store.Message{Kind: store.Note, Topic: topic, Data: []byte(data)}
 }
 
-func (n node) wantNext(want rooms.Message) {
+func (n node) wantNext(want store.Message) {
 	n.Helper()
 	select {
 	case got := <-n.inbox:
@@ -73,26 +73,26 @@ func (n node) wantNext(want rooms.Message) {
 }
 
 func sharedRecords(a, b node) {
-	a.commit(rooms.Change{Key: "room/a", To: rev(1), Value: []byte("a's")})
-	b.conflict(rooms.Change{Key: "room/a", To: rev(1)})
+	a.commit(store.Change{Key: "room/a", To: rev(1), Value: []byte("a's")})
+	b.conflict(store.Change{Key: "room/a", To: rev(1)})
 	b.wantRecord("room/a", rev(1), "a's")
-	b.commit(rooms.Change{Key: "room/a", From: rev(1), To: rev(2), Value: []byte("b's")})
-	a.conflict(rooms.Change{Key: "room/a", From: rev(1), To: rev(2)})
+	b.commit(store.Change{Key: "room/a", From: rev(1), To: rev(2), Value: []byte("b's")})
+	a.conflict(store.Change{Key: "room/a", From: rev(1), To: rev(2)})
 	a.wantRecord("room/a", rev(2), "b's")
 }
 
 func hints(a, b node) {
 	a.subscribe("room/a")
 	b.subscribe("room/a")
-	a.commit(rooms.Change{Key: "room/unheard", To: rev(1)})
-	for _, c := range []rooms.Change{
+	a.commit(store.Change{Key: "room/unheard", To: rev(1)})
+	for _, c := range []store.Change{
 		{Key: "room/a", To: rev(1), Value: []byte("created")},
 		{Key: "room/a", From: rev(1), To: rev(2), Value: []byte("\x00\xff")},
 		{Key: "room/a", From: rev(2), Value: []byte("deleted")},
 	} {
-		a.conflict(rooms.Change{Key: c.Key, From: rev(9), To: rev(10)})
+		a.conflict(store.Change{Key: c.Key, From: rev(9), To: rev(10)})
 		a.commit(c)
-		b.wantNext(rooms.Message{Kind: rooms.Hint, Topic: c.Key, From: c.From, To: c.To, Data: c.Value})
+		b.wantNext(store.Message{Kind: store.Hint, Topic: c.Key, From: c.From, To: c.To, Data: c.Value})
 	}
 	a.wantNext(a.publish("room/a", "a node hears none of its own commits"))
 }
@@ -100,7 +100,7 @@ func hints(a, b node) {
 func notes(a, b node) {
 	a.subscribe("chat")
 	b.subscribe("chat")
-	var sent []rooms.Message
+	var sent []store.Message
 	for i := range 100 {
 		sent = append(sent, a.publish("chat", strconv.Itoa(i)))
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // ErrInjected is the error of every fault that a [Faulty] injects.
@@ -31,18 +31,18 @@ const (
 
 // Faulty wraps a store, and injects faults when told to. It starts healthy.
 type Faulty struct {
-	rooms.Store
+	store.Store
 
 	mu       sync.Mutex
 	strikes  func(Fault, string) bool
 	injected int
 
 	receiving sync.Mutex // keeps Gap and the bus from calling receive at once
-	receive   func(rooms.Message)
+	receive   func(store.Message)
 }
 
 // NewFaulty wraps s, which the caller still has to close.
-func NewFaulty(s rooms.Store) *Faulty { return &Faulty{Store: s} }
+func NewFaulty(s store.Store) *Faulty { return &Faulty{Store: s} }
 
 // Script replaces the plan: each time a fault could happen, strikes is asked
 // whether it does, with the key or topic if there is one. Calls do not overlap.
@@ -89,9 +89,9 @@ func (f *Faulty) Injected() int {
 }
 
 // Gap tells the bus's receiver, if there is one, that an outage has ended.
-func (f *Faulty) Gap() { f.deliver(rooms.Message{Kind: rooms.Gap}) }
+func (f *Faulty) Gap() { f.deliver(store.Message{Kind: store.Gap}) }
 
-func (f *Faulty) deliver(m rooms.Message) {
+func (f *Faulty) deliver(m store.Message) {
 	f.receiving.Lock()
 	defer f.receiving.Unlock()
 	if f.receive != nil {
@@ -109,16 +109,16 @@ func (f *Faulty) inject(fault Fault, key string) error {
 	return ErrInjected
 }
 
-// Load implements [rooms.Store].
-func (f *Faulty) Load(ctx context.Context, key string) (rooms.Record, error) {
+// Load implements [store.Store].
+func (f *Faulty) Load(ctx context.Context, key string) (store.Record, error) {
 	if err := f.inject(FailLoad, key); err != nil {
-		return rooms.Record{}, err
+		return store.Record{}, err
 	}
 	return f.Store.Load(ctx, key)
 }
 
-// Commit implements [rooms.Store].
-func (f *Faulty) Commit(ctx context.Context, c *rooms.Change) error {
+// Commit implements [store.Store].
+func (f *Faulty) Commit(ctx context.Context, c *store.Change) error {
 	if err := f.inject(FailBeforeCommit, c.Key); err != nil {
 		return err
 	}
@@ -128,15 +128,15 @@ func (f *Faulty) Commit(ctx context.Context, c *rooms.Change) error {
 	return f.inject(FailAfterCommit, c.Key)
 }
 
-// Log implements [rooms.Store].
-func (f *Faulty) Log(ctx context.Context, key string, from uint64, limit int) ([]rooms.Entry, error) {
+// Log implements [store.Store].
+func (f *Faulty) Log(ctx context.Context, key string, from uint64, limit int) ([]store.Entry, error) {
 	if err := f.inject(FailQuery, key); err != nil {
 		return nil, err
 	}
 	return f.Store.Log(ctx, key, from, limit)
 }
 
-// Tagged implements [rooms.Store].
+// Tagged implements [store.Store].
 func (f *Faulty) Tagged(ctx context.Context, tag, after string, limit int) ([]string, error) {
 	if err := f.inject(FailQuery, ""); err != nil {
 		return nil, err
@@ -144,7 +144,7 @@ func (f *Faulty) Tagged(ctx context.Context, tag, after string, limit int) ([]st
 	return f.Store.Tagged(ctx, tag, after, limit)
 }
 
-// Due implements [rooms.Store].
+// Due implements [store.Store].
 func (f *Faulty) Due(ctx context.Context, now int64, limit int) ([]string, error) {
 	if err := f.inject(FailQuery, ""); err != nil {
 		return nil, err
@@ -152,7 +152,7 @@ func (f *Faulty) Due(ctx context.Context, now int64, limit int) ([]string, error
 	return f.Store.Due(ctx, now, limit)
 }
 
-// Count implements [rooms.Store].
+// Count implements [store.Store].
 func (f *Faulty) Count(ctx context.Context, kind string) (int, error) {
 	if err := f.inject(FailQuery, ""); err != nil {
 		return 0, err
@@ -160,7 +160,7 @@ func (f *Faulty) Count(ctx context.Context, kind string) (int, error) {
 	return f.Store.Count(ctx, kind)
 }
 
-// Check implements [rooms.Store].
+// Check implements [store.Store].
 func (f *Faulty) Check(ctx context.Context) error {
 	if err := f.inject(FailCheck, ""); err != nil {
 		return err
@@ -168,8 +168,8 @@ func (f *Faulty) Check(ctx context.Context) error {
 	return f.Store.Check(ctx)
 }
 
-// Bus implements [rooms.Store].
-func (f *Faulty) Bus() rooms.Bus {
+// Bus implements [store.Store].
+func (f *Faulty) Bus() store.Bus {
 	bus := f.Store.Bus()
 	if bus == nil {
 		return nil
@@ -178,17 +178,17 @@ func (f *Faulty) Bus() rooms.Bus {
 }
 
 type faultyBus struct {
-	rooms.Bus
+	store.Bus
 	f *Faulty
 }
 
-func (b faultyBus) Listen(receive func(rooms.Message)) {
+func (b faultyBus) Listen(receive func(store.Message)) {
 	b.f.receiving.Lock()
 	b.f.receive = receive
 	b.f.receiving.Unlock()
-	b.Bus.Listen(func(m rooms.Message) {
-		lost := m.Kind == rooms.Hint && b.f.inject(DropHint, m.Topic) != nil ||
-			m.Kind == rooms.Note && b.f.inject(DropNote, m.Topic) != nil
+	b.Bus.Listen(func(m store.Message) {
+		lost := m.Kind == store.Hint && b.f.inject(DropHint, m.Topic) != nil ||
+			m.Kind == store.Note && b.f.inject(DropNote, m.Topic) != nil
 		if !lost {
 			b.f.deliver(m)
 		}

@@ -5,21 +5,21 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/memory"
-	"github.com/parlor/parlor/rooms"
 )
 
 func TestFailedCommitMayBeStored(t *testing.T) {
 	f := NewFaulty(memory.New())
 	s := subject{t, f}
 	f.Once(FailBeforeCommit, FailAfterCommit)
-	for _, want := range []rooms.Revision{none, rev(1)} {
-		if err := f.Commit(t.Context(), &rooms.Change{Key: "room/a", To: rev(1)}); !errors.Is(err, ErrInjected) {
+	for _, want := range []store.Revision{none, rev(1)} {
+		if err := f.Commit(t.Context(), &store.Change{Key: "room/a", To: rev(1)}); !errors.Is(err, ErrInjected) {
 			t.Fatalf("Commit = %v", err)
 		}
 		s.wantRecord("room/a", want, "")
 	}
-	s.commit(rooms.Change{Key: "room/a", From: rev(1), To: rev(2)})
+	s.commit(store.Change{Key: "room/a", From: rev(1), To: rev(2)})
 	if f.Injected() != 2 {
 		t.Fatalf("Injected() = %d", f.Injected())
 	}
@@ -48,6 +48,6 @@ func TestDroppedHints(t *testing.T) {
 	f.Always(DropHint)
 	a, b := listen(t, first), listen(t, f)
 	b.subscribe("room/a")
-	a.commit(rooms.Change{Key: "room/a", To: rev(1)})
+	a.commit(store.Change{Key: "room/a", To: rev(1)})
 	b.wantNext(a.publish("room/a", "notes still arrive"))
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // A Model invents changes and knows, in the plainest way, what a store should
@@ -21,9 +21,9 @@ type Model struct {
 }
 
 type modelRecord struct {
-	rooms.Record
-	rooms.Index
-	log []rooms.Entry
+	store.Record
+	store.Index
+	log []store.Entry
 }
 
 var (
@@ -39,17 +39,17 @@ func NewModel(seed uint64) *Model {
 func (m *Model) pick(from []string) string { return from[m.random.IntN(len(from))] }
 
 // Next invents a change that the store should accept.
-func (m *Model) Next() *rooms.Change {
+func (m *Model) Next() *store.Change {
 	m.serial++
 	key := m.pick(modelKinds) + "/" + m.pick(modelNames)
 	from := m.records[key].Rev
-	c := &rooms.Change{Key: key, From: from}
+	c := &store.Change{Key: key, From: from}
 	if from == none {
 		from.Epoch = m.random.Uint64()
 	} else if m.random.IntN(15) == 0 {
 		return c
 	}
-	c.To = rooms.Revision{Epoch: from.Epoch, Seq: from.Seq + 1 + m.random.Uint64N(2)}
+	c.To = store.Revision{Epoch: from.Epoch, Seq: from.Seq + 1 + m.random.Uint64N(2)}
 	c.Value = fmt.Append(nil, m.serial, strings.Repeat("v", m.random.IntN(300)))
 	if m.random.IntN(5) > 0 {
 		c.Entry = entry(c.To.Seq, fmt.Sprint(m.serial, strings.Repeat("e", m.random.IntN(100))))
@@ -60,7 +60,7 @@ func (m *Model) Next() *rooms.Change {
 		c.TrimLog = c.To.Seq + 4 // which must spare the entries yet to come
 	}
 	if m.random.IntN(4) == 0 {
-		c.Index = &rooms.Index{}
+		c.Index = &store.Index{}
 		for range m.random.IntN(4) {
 			c.Index.Tags = append(c.Index.Tags, m.pick(modelNames))
 		}
@@ -72,14 +72,14 @@ func (m *Model) Next() *rooms.Change {
 }
 
 // Apply records that a change was stored.
-func (m *Model) Apply(c *rooms.Change) {
+func (m *Model) Apply(c *store.Change) {
 	if c.To == none {
 		delete(m.records, c.Key)
 		return
 	}
 	r := m.records[c.Key]
-	r.Record = rooms.Record{Rev: c.To, Value: c.Value}
-	r.log = slices.DeleteFunc(r.log, func(e rooms.Entry) bool { return e.Seq < c.TrimLog })
+	r.Record = store.Record{Rev: c.To, Value: c.Value}
+	r.log = slices.DeleteFunc(r.log, func(e store.Entry) bool { return e.Seq < c.TrimLog })
 	if c.Entry.Data != nil {
 		r.log = append(r.log, c.Entry)
 	}
@@ -90,7 +90,7 @@ func (m *Model) Apply(c *rooms.Change) {
 }
 
 // Verify fails the test unless the store holds exactly what the model does.
-func (m *Model) Verify(tb testing.TB, store rooms.Store) {
+func (m *Model) Verify(tb testing.TB, store store.Store) {
 	tb.Helper()
 	s := subject{tb, store}
 	limit := 1 + m.random.IntN(5)

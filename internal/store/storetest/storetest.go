@@ -1,4 +1,4 @@
-// Package storetest holds every [rooms.Store] to one contract, and injects
+// Package storetest holds every [store.Store] to one contract, and injects
 // faults into any of them. It knows no particular store.
 package storetest
 
@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parlor/parlor/rooms"
+	"github.com/parlor/parlor/internal/store"
 )
 
 // Run checks the contract, but for the bus. Each call of open returns an empty
 // store, and arranges for it to be closed when the test ends.
-func Run(t *testing.T, open func(*testing.T) rooms.Store) {
+func Run(t *testing.T, open func(*testing.T) store.Store) {
 	for _, test := range []struct {
 		name string
 		run  func(subject)
@@ -40,17 +40,17 @@ func Run(t *testing.T, open func(*testing.T) rooms.Store) {
 // A subject is a store under test, with calls that fail the test on an error.
 type subject struct {
 	testing.TB
-	store rooms.Store
+	store store.Store
 }
 
 const all = 1 << 20 // a limit that is never reached
 
-var none rooms.Revision
+var none store.Revision
 
 // rev has an epoch that a float64, as in Lua, would round.
-func rev(seq uint64) rooms.Revision { return rooms.Revision{Epoch: math.MaxUint64 - 1, Seq: seq} }
+func rev(seq uint64) store.Revision { return store.Revision{Epoch: math.MaxUint64 - 1, Seq: seq} }
 
-func entry(seq uint64, data string) rooms.Entry { return rooms.Entry{Seq: seq, Data: []byte(data)} }
+func entry(seq uint64, data string) store.Entry { return store.Entry{Seq: seq, Data: []byte(data)} }
 
 func (s subject) must(err error) {
 	s.Helper()
@@ -59,19 +59,19 @@ func (s subject) must(err error) {
 	}
 }
 
-func (s subject) commit(c rooms.Change) {
+func (s subject) commit(c store.Change) {
 	s.Helper()
 	s.must(s.store.Commit(s.Context(), &c))
 }
 
-func (s subject) conflict(c rooms.Change) {
+func (s subject) conflict(c store.Change) {
 	s.Helper()
-	if err := s.store.Commit(s.Context(), &c); !errors.Is(err, rooms.ErrConflict) {
+	if err := s.store.Commit(s.Context(), &c); !errors.Is(err, store.ErrConflict) {
 		s.Fatalf("Commit(%q from %v) = %v, want a conflict", c.Key, c.From, err)
 	}
 }
 
-func (s subject) wantRecord(key string, rev rooms.Revision, value string) {
+func (s subject) wantRecord(key string, rev store.Revision, value string) {
 	s.Helper()
 	got, err := s.store.Load(s.Context(), key)
 	s.must(err)
@@ -80,11 +80,11 @@ func (s subject) wantRecord(key string, rev rooms.Revision, value string) {
 	}
 }
 
-func (s subject) wantLog(key string, from uint64, limit int, want ...rooms.Entry) {
+func (s subject) wantLog(key string, from uint64, limit int, want ...store.Entry) {
 	s.Helper()
 	got, err := s.store.Log(s.Context(), key, from, limit)
 	s.must(err)
-	if !slices.EqualFunc(got, want, func(a, b rooms.Entry) bool { return a.Seq == b.Seq && string(a.Data) == string(b.Data) }) {
+	if !slices.EqualFunc(got, want, func(a, b store.Entry) bool { return a.Seq == b.Seq && string(a.Data) == string(b.Data) }) {
 		s.Fatalf("Log(%q, %d, %d) = %.20v, want %.20v", key, from, limit, got, want)
 	}
 }
@@ -119,16 +119,16 @@ func (s subject) wantCount(kind string, want int) {
 func compareAndSet(s subject) {
 	s.must(s.store.Check(s.Context()))
 	s.wantRecord("room/a", none, "")
-	s.conflict(rooms.Change{Key: "room/a", From: rev(1), To: rev(2)})
-	s.conflict(rooms.Change{Key: "room/a", From: rev(1)})
-	s.commit(rooms.Change{Key: "room/a", To: rev(1), Value: []byte("one")})
+	s.conflict(store.Change{Key: "room/a", From: rev(1), To: rev(2)})
+	s.conflict(store.Change{Key: "room/a", From: rev(1)})
+	s.commit(store.Change{Key: "room/a", To: rev(1), Value: []byte("one")})
 
-	otherEpoch := rooms.Revision{Epoch: math.MaxUint64, Seq: 1}
-	for _, from := range []rooms.Revision{none, rev(2), otherEpoch} {
-		s.conflict(rooms.Change{Key: "room/a", From: from})
-		s.conflict(rooms.Change{
+	otherEpoch := store.Revision{Epoch: math.MaxUint64, Seq: 1}
+	for _, from := range []store.Revision{none, rev(2), otherEpoch} {
+		s.conflict(store.Change{Key: "room/a", From: from})
+		s.conflict(store.Change{
 			Key: "room/a", From: from, To: rev(3), Value: []byte("lost"),
-			Entry: entry(3, "lost"), Index: &rooms.Index{Tags: []string{"lost"}, Due: 1},
+			Entry: entry(3, "lost"), Index: &store.Index{Tags: []string{"lost"}, Due: 1},
 		})
 	}
 	s.wantRecord("room/a", rev(1), "one")
@@ -138,16 +138,16 @@ func compareAndSet(s subject) {
 	s.wantCount("room", 1)
 
 	large := strings.Repeat("0123456789abcdef", 1<<16)
-	s.commit(rooms.Change{Key: "room/a", From: rev(1), To: rev(5), Value: []byte(large)})
+	s.commit(store.Change{Key: "room/a", From: rev(1), To: rev(5), Value: []byte(large)})
 	s.wantRecord("room/a", rev(5), large)
-	s.commit(rooms.Change{Key: "room/a", From: rev(5), To: rev(6)})
+	s.commit(store.Change{Key: "room/a", From: rev(5), To: rev(6)})
 	s.wantRecord("room/a", rev(6), "")
 }
 
 func ownsItsBytes(s subject) {
-	c := rooms.Change{
+	c := store.Change{
 		Key: "room/a", To: rev(1), Value: []byte("value"),
-		Entry: entry(1, "entry"), Index: &rooms.Index{Tags: []string{"tag"}},
+		Entry: entry(1, "entry"), Index: &store.Index{Tags: []string{"tag"}},
 	}
 	s.commit(c)
 	clear(c.Value)
@@ -161,7 +161,7 @@ func ownsItsBytes(s subject) {
 	clear(entries[0].Data)
 	s.wantLog("room/a", 0, all, entry(1, "entry"))
 
-	s.commit(rooms.Change{Key: "room/a", From: rev(1), To: rev(2), Value: []byte("other"), Index: &rooms.Index{}})
+	s.commit(store.Change{Key: "room/a", From: rev(1), To: rev(2), Value: []byte("other"), Index: &store.Index{}})
 	if string(record.Value) != "value" {
 		s.Fatalf("a loaded value became %q", record.Value)
 	}
@@ -170,39 +170,39 @@ func ownsItsBytes(s subject) {
 
 func logs(s subject) {
 	s.wantLog("room/a", 0, all)
-	entries := []rooms.Entry{entry(0, "zero"), entry(2, "same"), entry(9, "same"), entry(10, ""), entry(300, "\x00\xff")}
+	entries := []store.Entry{entry(0, "zero"), entry(2, "same"), entry(9, "same"), entry(10, ""), entry(300, "\x00\xff")}
 	at := none
-	step := func(c rooms.Change) {
+	step := func(c store.Change) {
 		c.Key, c.From, c.To = "room/a", at, rev(at.Seq+1)
 		s.commit(c)
 		at = c.To
 	}
 	for _, e := range entries {
-		step(rooms.Change{Entry: e})
+		step(store.Change{Entry: e})
 	}
-	step(rooms.Change{Entry: rooms.Entry{Seq: 301}})
+	step(store.Change{Entry: store.Entry{Seq: 301}})
 	s.wantLog("room/a", 0, all, entries...)
 	s.wantLog("room/a", 2, 2, entries[1:3]...)
 	s.wantLog("room/a", 3, all, entries[2:]...)
 	s.wantLog("room/a", 301, all)
 
-	step(rooms.Change{TrimLog: 9})
+	step(store.Change{TrimLog: 9})
 	s.wantLog("room/a", 0, all, entries[2:]...)
-	step(rooms.Change{TrimLog: 1})
+	step(store.Change{TrimLog: 1})
 	s.wantLog("room/a", 0, 1, entries[2])
-	step(rooms.Change{TrimLog: 400, Entry: entry(400, "new")})
+	step(store.Change{TrimLog: 400, Entry: entry(400, "new")})
 	s.wantLog("room/a", 0, all, entry(400, "new"))
 }
 
 func index(s subject) {
 	now := s.store.Now()
-	for key, index := range map[string]rooms.Index{
+	for key, index := range map[string]store.Index{
 		"room/a": {Tags: []string{"all", "x", "x"}, Due: now + 30},
 		"room/b": {Tags: []string{"all"}, Due: now + 10},
 		"room/c": {Tags: []string{"all", "x"}},
 		"node/d": {Due: now + 20},
 	} {
-		s.commit(rooms.Change{Key: key, To: rev(1), Index: &index})
+		s.commit(store.Change{Key: key, To: rev(1), Index: &index})
 	}
 	s.wantTagged("all", "", 2, "room/a", "room/b")
 	s.wantTagged("all", "room/b", 2, "room/c")
@@ -211,12 +211,12 @@ func index(s subject) {
 	s.wantDue(now+20, all, "room/b", "node/d")
 	s.wantDue(now+99, 1, "room/b")
 
-	s.commit(rooms.Change{Key: "room/a", From: rev(1), To: rev(2)})
+	s.commit(store.Change{Key: "room/a", From: rev(1), To: rev(2)})
 	s.wantTagged("x", "", all, "room/a", "room/c")
 	s.wantDue(now+99, all, "room/b", "node/d", "room/a")
 
-	s.commit(rooms.Change{Key: "room/a", From: rev(2), To: rev(3), Index: &rooms.Index{Tags: []string{"y", "all"}, Due: now}})
-	s.commit(rooms.Change{Key: "room/b", From: rev(1), To: rev(2), Index: &rooms.Index{}})
+	s.commit(store.Change{Key: "room/a", From: rev(2), To: rev(3), Index: &store.Index{Tags: []string{"y", "all"}, Due: now}})
+	s.commit(store.Change{Key: "room/b", From: rev(1), To: rev(2), Index: &store.Index{}})
 	s.wantTagged("all", "", all, "room/a", "room/c")
 	s.wantTagged("x", "", all, "room/c")
 	s.wantTagged("y", "", all, "room/a")
@@ -227,19 +227,19 @@ func index(s subject) {
 }
 
 func deleteLeavesNothing(s subject) {
-	s.commit(rooms.Change{
+	s.commit(store.Change{
 		Key: "room/a", To: rev(1), Value: []byte("old"),
-		Entry: entry(7, "old"), Index: &rooms.Index{Tags: []string{"tag"}, Due: 5},
+		Entry: entry(7, "old"), Index: &store.Index{Tags: []string{"tag"}, Due: 5},
 	})
-	s.commit(rooms.Change{Key: "room/a", From: rev(1), To: rev(2), TrimLog: 7})
-	s.commit(rooms.Change{Key: "room/a", From: rev(2), Value: []byte("last words")})
+	s.commit(store.Change{Key: "room/a", From: rev(1), To: rev(2), TrimLog: 7})
+	s.commit(store.Change{Key: "room/a", From: rev(2), Value: []byte("last words")})
 	s.wantRecord("room/a", none, "")
 	s.wantLog("room/a", 0, all)
 	s.wantCount("room", 0)
 
-	reborn := rooms.Revision{Epoch: 2, Seq: 1}
-	s.commit(rooms.Change{Key: "room/a", To: reborn, Value: []byte("new"), Entry: entry(1, "new")})
-	s.conflict(rooms.Change{Key: "room/a", From: rev(1), To: rev(2)})
+	reborn := store.Revision{Epoch: 2, Seq: 1}
+	s.commit(store.Change{Key: "room/a", To: reborn, Value: []byte("new"), Entry: entry(1, "new")})
+	s.conflict(store.Change{Key: "room/a", From: rev(1), To: rev(2)})
 	s.wantRecord("room/a", reborn, "new")
 	s.wantLog("room/a", 0, all, entry(1, "new"))
 	s.wantTagged("tag", "", all)
@@ -258,9 +258,9 @@ func awkwardNames(s subject) {
 	var keys []string
 	for i, name := range awkward {
 		keys = append(keys, "room/"+name)
-		s.commit(rooms.Change{
+		s.commit(store.Change{
 			Key: keys[i], To: rev(1), Value: []byte(name), Entry: entry(1, name),
-			Index: &rooms.Index{Tags: []string{name, "every"}, Due: int64(i + 1)},
+			Index: &store.Index{Tags: []string{name, "every"}, Due: int64(i + 1)},
 		})
 	}
 	for i, name := range awkward {
@@ -270,7 +270,7 @@ func awkwardNames(s subject) {
 		s.wantLog(keys[i], 0, all, entry(1, name))
 		s.wantTagged(name, "", all, keys[i])
 		s.wantTagged("every", keys[i], all, keys[i+1:]...)
-		s.commit(rooms.Change{Key: keys[i], From: rev(1)})
+		s.commit(store.Change{Key: keys[i], From: rev(1)})
 		s.wantTagged(name, "", all)
 	}
 }
@@ -287,14 +287,14 @@ func concurrentCommits(s subject) {
 				record, err := s.store.Load(s.Context(), key)
 				if err == nil {
 					next := record.Rev.Seq + 1
-					err = s.store.Commit(s.Context(), &rooms.Change{
+					err = s.store.Commit(s.Context(), &store.Change{
 						Key: key, From: record.Rev, To: rev(next),
 						Value: append(record.Value, '.'), Entry: entry(next, strconv.FormatUint(next, 10)),
 					})
 				}
 				if err == nil {
 					won++
-				} else if !errors.Is(err, rooms.ErrConflict) {
+				} else if !errors.Is(err, store.ErrConflict) {
 					s.Error(err)
 					return
 				}
@@ -304,7 +304,7 @@ func concurrentCommits(s subject) {
 	group.Wait()
 
 	const total = writers / keys * wins
-	var log []rooms.Entry
+	var log []store.Entry
 	for seq := range uint64(total) {
 		log = append(log, entry(seq+1, strconv.FormatUint(seq+1, 10)))
 	}
