@@ -105,6 +105,8 @@ export interface GameInfo {
   name: string;
   title: string;
   description: string;
+  /** How to play and score: plain text, with a blank line between paragraphs. It may be empty. */
+  rules: string;
   minPlayers: number;
   maxPlayers: number;
   options: Schema;
@@ -144,11 +146,47 @@ export interface Player {
   wins: number;
   /** Has voted for a new match. */
   rematch: boolean;
+  /** Is ready for the next match: by `set-player`, by a vote for a rematch, or by being a bot. */
+  ready: boolean;
+  /** Offers a draw. */
+  draw: boolean;
+  muted: boolean;
+  meta: Meta | null;
+  /** Who they are on the site that signed them in. */
+  user: string | null;
+  /** When their absence takes effect, in Unix milliseconds. */
+  graceEnds: number | null;
+  /** A bot is playing their seat until they are back. */
+  standIn: boolean;
 }
+
+/** What a player shows to the whole room, such as a team or a colour: up to 1 KiB of JSON. */
+export type Meta = Record<string, unknown>;
+
+/** Someone who played in a match. A seat that was left and taken again has two entries. */
+export interface RosterEntry {
+  seat: number;
+  name: string;
+  bot: boolean;
+  user: string | null;
+  /** Gave up the seat, during the match or since. Whoever has it now is someone else. */
+  left: boolean;
+  /** Is out of the match, by leaving or resigning before it ended. */
+  out: boolean;
+}
+
+/** When a room starts by itself: as it fills, or once everybody in it is ready. */
+export type Start = "full" | "ready";
+
+/** What the end of a grace period does in a match: the player leaves, nothing, or a bot stands in. */
+export type Absence = "leave" | "wait" | "bot";
 
 export interface Outcome {
   winners: number[];
   reason: Open<"win" | "draw" | "forfeit" | "timeout" | "aborted">;
+  /** By seat, in games that give them. */
+  scores?: number[];
+  detail?: unknown;
 }
 
 /** A room of any game, as one member sees it. */
@@ -170,6 +208,18 @@ export interface Room<View = unknown, Options = unknown, Name extends string = s
   /** Has a password. */
   locked: boolean;
   spectators: number;
+  start: Start;
+  absence: Absence;
+  graceSeconds: number;
+  ttlSeconds: number;
+  /** Who played this match. It is empty while waiting. */
+  roster: RosterEntry[];
+  /** The oldest match that `get-replay` still has. */
+  oldestMatch: number;
+  /** Whether a newcomer could take a seat now, or at least ask the game for one. */
+  open: boolean;
+  /** Send it with a move, which then cannot land in a later turn. Null for a spectator. */
+  turn: number | null;
   /** The seats that may move now. */
   active: number[];
   /** Unix milliseconds on the server's clock, which read `now` when this was sent. */
@@ -189,13 +239,45 @@ export type RoomState<Name extends GameName = GameName> = {
 
 export interface RoomClosed {
   roomId: string;
-  reason: Open<"left" | "kicked" | "empty" | "expired" | "closed">;
+  reason: Open<"left" | "kicked" | "empty" | "expired" | "closed" | "absent">;
+  /** The seat that you had; null for a spectator. */
+  seat: number | null;
+  game: string;
+  /** How your last match there ended, and who played it; null and empty if it goes on or never began. */
+  outcome: Outcome | null;
+  roster: RosterEntry[];
+}
+
+/** A room where you are seated. */
+export interface MyRoom {
+  roomId: string;
+  game: string;
+  status: Room["status"];
+  seat: number;
+  players: Player[];
+  yourTurn: boolean;
+  deadline: number | null;
+}
+
+/** A cue from the game's rules, for animation or sound. It comes just before its `room-state`. */
+export interface GameEvent {
+  roomId: string;
+  version: number;
+  type: string;
+  data: unknown;
+}
+
+export interface Signal {
+  roomId: string;
+  seat: number;
+  data: unknown;
 }
 
 export interface ListedRoom {
   roomId: string;
   game: string;
   options: Record<string, unknown>;
+  status: Room["status"];
   players: Player[];
   maxPlayers: number;
   locked: boolean;
@@ -222,12 +304,18 @@ export interface ChatMessage {
   at: number;
   /** Said before you arrived. */
   history?: boolean;
+  /** The seats that heard it, if the whole room did not. */
+  to?: number[];
 }
 
 export interface ReplayStep {
   /** Null, like move, for the set-up and for a timeout. */
   seat: number | null;
   move: Games[GameName]["move"] | null;
+  /** The name of an action, whose data is in `move` if the game shows it. */
+  action?: string;
+  /** The seat joined the match. */
+  joined?: true;
   /** What a spectator saw afterwards. */
   view: Games[GameName]["view"];
 }
@@ -250,6 +338,10 @@ export type ErrorCode = Open<
   | "rate_limited"
   | "game_failed"
   | "unavailable"
+  | "seat_taken"
+  | "stale_turn"
+  | "banned"
+  | "muted"
 >;
 
 export interface Refusal {
@@ -272,17 +364,40 @@ export type GameChoice = { [N in GameName]: { game: N; options?: Partial<Games[N
 
 type InRoom = { roomId: string };
 
+/** With `match`, a request that arrives in another match is refused. */
+type InMatch = InRoom & { match?: number };
+
+export interface RoomSettings {
+  roomId?: string;
+  public?: boolean;
+  password?: string;
+  start?: Start;
+  absence?: Absence;
+  graceSeconds?: number;
+  ttlSeconds?: number;
+}
+
+type Profile = { name?: string; meta?: Meta };
+
 /** Each request's fields, and those of its reply. */
 export interface Requests {
-  "create-room": [GameChoice & { roomId?: string; name?: string; public?: boolean; password?: string }, Seated];
-  "join-room": [InRoom & { name?: string; password?: string; spectate?: boolean }, Seated];
-  "quick-match": [GameChoice & { name?: string }, Seated];
-  "player-turn": [InRoom & { move: Games[GameName]["move"]; moveId?: string; match?: number }, { version: number }];
-  "reset-board": [InRoom, {}];
+  /** A `requestId` makes it safe to send again without a `roomId`: you get the same room. */
+  "create-room": [GameChoice & RoomSettings & Profile & { requestId?: string }, Seated];
+  "join-room": [InRoom & Profile & { password?: string; spectate?: boolean; seat?: number }, Seated];
+  "quick-match": [GameChoice & Profile, Seated];
+  "set-player": [InRoom & Profile & { seat?: number; ready?: boolean }, {}];
+  "player-turn": [InMatch & { move: Games[GameName]["move"]; moveId?: string; turn?: number }, { version: number }];
+  "player-action": [InMatch & { action: string; data?: unknown; moveId?: string }, { version: number }];
+  signal: [InRoom & { data: unknown; to?: number[] }, {}];
+  resign: [InMatch, {}];
+  "offer-draw": [InMatch & { withdraw?: boolean }, {}];
+  "reset-board": [InMatch & { withdraw?: boolean }, {}];
   "leave-room": [InRoom, {}];
   "start-game": [InRoom, {}];
   "add-bot": [InRoom & { level?: Level }, {}];
-  "kick-player": [InRoom & { seat: number }, {}];
+  "kick-player": [InRoom & { seat: number; ban?: boolean }, {}];
+  "mute-player": [InRoom & { seat: number; muted: boolean }, {}];
+  "my-rooms": [{ cursor?: string }, { rooms: MyRoom[]; cursor: string | null }];
   "list-games": [{}, { games: GameInfo[] }];
   "list-rooms": [
     { game?: string; cursor?: string },
@@ -290,10 +405,10 @@ export interface Requests {
   ];
   "watch-lobby": [{ name?: string }, {}];
   "unwatch-lobby": [{}, {}];
-  chat: [{ roomId?: string; text: string }, {}];
+  chat: [{ roomId?: string; text: string; to?: number[] }, {}];
   "get-replay": [
     InRoom & { match?: number; from?: number },
-    { match: number; steps: ReplayStep[]; next: number | null },
+    { match: number; steps: ReplayStep[]; roster: RosterEntry[]; next: number | null },
   ];
 }
 
@@ -303,6 +418,8 @@ export interface Pushes {
   "room-closed": RoomClosed;
   "lobby-state": LobbyState;
   "chat-message": ChatMessage;
+  "game-event": GameEvent;
+  signal: Signal;
 }
 
 /** `token` is for 2.x clients, which have no `auth`. */
