@@ -78,35 +78,47 @@ func (s *Store) Load(_ context.Context, key string) (store.Record, error) {
 }
 
 // Commit implements [store.Store].
-func (s *Store) Commit(_ context.Context, c *store.Change) error {
+func (s *Store) Commit(ctx context.Context, c *store.Change) error { return s.CommitWith(ctx, c, nil) }
+
+// CommitWith implements [store.Batcher].
+func (s *Store) CommitWith(_ context.Context, c *store.Change, puts []store.Put) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := s.records[c.Key]
-	if r == nil {
-		if c.From != (store.Revision{}) {
-			return store.ErrConflict
-		}
-		r = new(record)
-		s.records[c.Key] = r
-		s.counts[kindOf(c.Key)]++
-	} else if c.From != r.rev {
+	if r == nil && c.From != (store.Revision{}) || r != nil && c.From != r.rev {
 		return store.ErrConflict
 	}
-
-	if c.To == (store.Revision{}) {
-		s.reindex(c.Key, r, store.Index{})
-		delete(s.records, c.Key)
-		s.counts[kindOf(c.Key)]--
-	} else {
-		r.update(c)
-		if c.Index != nil {
-			s.reindex(c.Key, r, *c.Index)
+	s.write(r, c)
+	for _, p := range puts {
+		old := s.records[p.Key]
+		if old != nil {
+			old.log = nil
 		}
+		s.write(old, &store.Change{Key: p.Key, To: p.To, Value: p.Value, Index: &p.Index})
 	}
 	if s.bus != nil {
 		s.bus.hint(c) // under the lock, so that hints keep the order of commits
 	}
 	return nil
+}
+
+// write applies a change to its record, which is nil if there is none yet.
+func (t *table) write(r *record, c *store.Change) {
+	if r == nil {
+		r = new(record)
+		t.records[c.Key] = r
+		t.counts[kindOf(c.Key)]++
+	}
+	if c.To == (store.Revision{}) {
+		t.reindex(c.Key, r, store.Index{})
+		delete(t.records, c.Key)
+		t.counts[kindOf(c.Key)]--
+		return
+	}
+	r.update(c)
+	if c.Index != nil {
+		t.reindex(c.Key, r, *c.Index)
+	}
 }
 
 func (r *record) update(c *store.Change) {

@@ -128,6 +128,22 @@ func (f *Faulty) Commit(ctx context.Context, c *store.Change) error {
 	return f.inject(FailAfterCommit, c.Key)
 }
 
+// CommitWith implements [store.Batcher], with the faults of Commit. It fails
+// unless the wrapped store is a Batcher.
+func (f *Faulty) CommitWith(ctx context.Context, c *store.Change, puts []store.Put) error {
+	batcher, ok := f.Store.(store.Batcher)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	if err := f.inject(FailBeforeCommit, c.Key); err != nil {
+		return err
+	}
+	if err := batcher.CommitWith(ctx, c, puts); err != nil {
+		return err
+	}
+	return f.inject(FailAfterCommit, c.Key)
+}
+
 // Log implements [store.Store].
 func (f *Faulty) Log(ctx context.Context, key string, from uint64, limit int) ([]store.Entry, error) {
 	if err := f.inject(FailQuery, key); err != nil {
