@@ -1,5 +1,5 @@
-// Package throttle limits how often something may be done. It does not know
-// what is being limited.
+// Package throttle limits how often something may be done, and shares out what
+// is scarce. It does not know what is being limited.
 //
 // A [Bucket] is eight bytes, so every connection can afford several, and tokens
 // can be given back; golang.org/x/time/rate offers neither.
