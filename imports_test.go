@@ -17,25 +17,30 @@ const module = "github.com/parlor/parlor/"
 // all below x, and "x" is that one package. A part may import its own packages,
 // and what it lists.
 var mayImport = map[string][]string{
-	".":                 {"internal/cli"},
-	"internal/cli":      {"server", "internal/config", "internal/gamecmd", "internal/probe"},
-	"server":            {"games", "games/", "rooms", "web", "internal/door/", "internal/store/", "internal/wire/", "internal/config", "internal/defaults", "internal/edge", "internal/metrics", "internal/plugins", "internal/relay"},
-	"internal/door":     {"rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle"},
-	"internal/store":    {"internal/throttle"},
-	"rooms":             {"games", "internal/defaults", "internal/throttle", "internal/store"},
-	"internal/gamecmd":  {"games", "games/", "internal/plugins"},
-	"internal/plugins":  {"games", "games/script"},
-	"internal/relay":    {"internal/wire/"},
-	"internal/edge":     {"internal/throttle"},
-	"web":               {"games"},
-	"games":             {},
-	"internal/wire":     {},
-	"internal/config":   {},
-	"internal/defaults": {},
-	"internal/metrics":  {},
-	"internal/probe":    {},
-	"internal/throttle": {},
+	".":                   {"internal/cli"},
+	"internal/cli":        {"server", "internal/config", "internal/gamecmd", "internal/probe"},
+	"server":              {"games", "games/", "rooms", "web", "internal/door/", "internal/store/", "internal/wire/", "internal/config", "internal/defaults", "internal/edge", "internal/metrics", "internal/plugins", "internal/relay"},
+	"internal/door":       {"rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle"},
+	"internal/store":      {"internal/throttle"},
+	"rooms":               {"games", "internal/defaults", "internal/throttle", "internal/store"},
+	"internal/gamecmd":    {"games", "games/", "internal/plugins"},
+	"internal/plugins":    {"games", "games/script"},
+	"internal/relay":      {"internal/wire/"},
+	"internal/edge":       {"internal/throttle"},
+	"web":                 {"games"},
+	"games":               {},
+	"internal/wire":       {},
+	"internal/config":     {},
+	"internal/defaults":   {},
+	"internal/jsonappend": {},
+	"internal/jsonscan":   {},
+	"internal/metrics":    {},
+	"internal/probe":      {},
+	"internal/throttle":   {},
 }
+
+// anyoneMayImport are packages that import nothing of Parlor's.
+var anyoneMayImport = []string{"internal/jsonappend", "internal/jsonscan"}
 
 // Tests may import what they like, and these folders are not part of the program.
 var outside = []string{"bench", "examples", "node_modules", "testdata", "tools"}
@@ -80,6 +85,9 @@ func partOf(dir string) string {
 }
 
 func allowed(part, imported string) bool {
+	if slices.Contains(anyoneMayImport, imported) {
+		return true
+	}
 	return part != "." && partOf(imported) == part || slices.ContainsFunc(mayImport[part], func(rule string) bool {
 		return imported == rule || strings.HasSuffix(rule, "/") && strings.HasPrefix(imported, rule)
 	})

@@ -10,6 +10,9 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+
+	"github.com/parlor/parlor/internal/jsonappend"
+	"github.com/parlor/parlor/internal/jsonscan"
 )
 
 const clockOption = "turnSeconds"
@@ -47,16 +50,15 @@ func Clocked(g Game) Game {
 
 // cutMember takes a member out of a JSON object, keeping the rest in order.
 func cutMember(object []byte, name string) (rest, value []byte) {
-	var kept [][]byte
-	members, _ := enter(object, '{')
-	for quoted := members.next(); len(quoted) > 0; quoted = members.next() {
-		if key, _ := unquote(quoted); string(key) == name {
-			value = members.next()
+	rest = []byte("{}")
+	for key, v := range jsonscan.Members(object) {
+		if string(key) == name {
+			value = v
 		} else {
-			kept = append(kept, slices.Concat(quoted, []byte(":"), members.next()))
+			rest = addMember(rest, string(key), v)
 		}
 	}
-	return slices.Concat([]byte("{"), bytes.Join(kept, []byte(",")), []byte("}")), value
+	return rest, value
 }
 
 // addMember appends to an object that came from cutMember or addMember.
@@ -65,7 +67,8 @@ func addMember(object []byte, name string, value []byte) []byte {
 	if len(object) > 1 {
 		object = append(object, ',')
 	}
-	return fmt.Appendf(object, "%q:%s}", name, value)
+	object = append(jsonappend.Text(object, name), ':')
+	return append(append(object, value...), '}')
 }
 
 // splitClock parts turnSeconds from the options of the game itself.
@@ -74,7 +77,7 @@ func splitClock(options []byte) (rest []byte, seconds int64, err error) {
 		return nil, 0, err
 	}
 	rest, value := cutMember(options, clockOption)
-	if value != nil && !isNull(value) {
+	if value != nil && !jsonscan.IsNull(value) {
 		err = clockShape.decode(value, reflect.ValueOf(&seconds).Elem(), clockOption)
 	}
 	return rest, seconds, err

@@ -1,13 +1,17 @@
 package games
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/parlor/parlor/internal/jsonscan"
 )
 
 // decode fills the zero value v from raw. Its errors are for players: they
@@ -25,7 +29,7 @@ func (s *shape) decode(raw []byte, v reflect.Value, name string) error {
 	case "integer", "number":
 		return s.decodeNumber(raw, v, name)
 	case "string":
-		text, ok := unquote(raw)
+		text, ok := jsonscan.Unquote(raw)
 		if s.Enum != nil && !slices.Contains(s.Enum, string(text)) {
 			return fmt.Errorf("%s must be one of: %s", name, strings.Join(s.Enum, ", "))
 		}
@@ -46,24 +50,41 @@ func (s *shape) decode(raw []byte, v reflect.Value, name string) error {
 	return nil
 }
 
+func opens(raw []byte, bracket byte) bool {
+	s := jsonscan.New(raw)
+	return s.Take(bracket)
+}
+
+const optionsName = "the options"
+
+// optionsObject returns a room's options as a valid JSON object.
+func optionsObject(raw []byte) ([]byte, error) {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 || jsonscan.IsNull(raw) {
+		return []byte("{}"), nil
+	}
+	if raw[0] != '{' || !json.Valid(raw) {
+		return nil, errors.New(optionsName + " must be an object")
+	}
+	return raw, nil
+}
+
 // decodeObject takes null for a member left out, as typed clients send it.
 func (s *shape) decodeObject(raw []byte, v reflect.Value, name string) error {
-	members, ok := enter(raw, '{')
-	if !ok {
+	if !opens(raw, '{') {
 		return fmt.Errorf("%s must be an object (%s)", name, s.known())
 	}
 	var seen uint64
-	for quoted := members.next(); len(quoted) > 0; quoted = members.next() {
-		key, _ := unquote(quoted)
+	for key, value := range jsonscan.Members(raw) {
 		i := slices.IndexFunc(s.Properties, func(f field) bool { return f.name == string(key) })
 		if i < 0 {
 			return &unknownError{string(key), *s, name}
 		}
-		f, value := &s.Properties[i], members.next()
+		f := &s.Properties[i]
 		if seen&(1<<i) != 0 {
 			return fmt.Errorf("%s is given twice", f.name)
 		}
-		if isNull(value) {
+		if jsonscan.IsNull(value) {
 			continue
 		}
 		seen |= 1 << i
@@ -108,12 +129,11 @@ func (s *shape) known() string {
 }
 
 func (s *shape) decodeArray(raw []byte, v reflect.Value, name string) error {
-	items, ok := enter(raw, '[')
-	if !ok {
+	if !opens(raw, '[') {
 		return fmt.Errorf("%s must be a list", name)
 	}
 	n := 0
-	for rest := items; len(rest.next()) > 0; {
+	for range jsonscan.Items(raw) {
 		n++
 	}
 	if v.Kind() == reflect.Slice {
@@ -122,10 +142,12 @@ func (s *shape) decodeArray(raw []byte, v reflect.Value, name string) error {
 		return fmt.Errorf("%s must be a list of %d", name, v.Len())
 	}
 	name = "each item of " + name
-	for i := range n {
-		if err := s.Items.decode(items.next(), v.Index(i), name); err != nil {
+	i := 0
+	for item := range jsonscan.Items(raw) {
+		if err := s.Items.decode(item, v.Index(i), name); err != nil {
 			return err
 		}
+		i++
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/parlor/parlor/games/internal/fastjson"
+	"github.com/parlor/parlor/internal/jsonappend"
 )
 
 // With rules this cheap, encoding/json would be most of a move, so the state
@@ -44,15 +44,15 @@ func (s *state) UnmarshalBinary(data []byte) error {
 
 func (v view) appendJSON(dst []byte) []byte {
 	dst = slices.Grow(dst, 80+5*len(v.Board)+4*len(v.Line))
-	dst = fastjson.Int(append(dst, `{"size":`...), v.Size)
-	dst = fastjson.Int(append(dst, `,"winLength":`...), v.WinLength)
-	dst = fastjson.List(append(dst, `,"board":`...), v.Board, appendMark)
-	dst = fastjson.List(append(dst, `,"marks":`...), v.Marks[:], appendMark)
-	dst = fastjson.List(append(dst, `,"line":`...), v.Line, fastjson.Int)
+	dst = jsonappend.Int(append(dst, `{"size":`...), v.Size)
+	dst = jsonappend.Int(append(dst, `,"winLength":`...), v.WinLength)
+	dst = jsonappend.ListOrNull(append(dst, `,"board":`...), v.Board, appendMark)
+	dst = jsonappend.ListOrNull(append(dst, `,"marks":`...), v.Marks[:], appendMark)
+	dst = jsonappend.ListOrNull(append(dst, `,"line":`...), v.Line, jsonappend.Int)
 	if v.Last == nil {
 		return append(dst, `,"last":null}`...)
 	}
-	return append(fastjson.Int(append(dst, `,"last":`...), *v.Last), '}')
+	return append(jsonappend.Int(append(dst, `,"last":`...), *v.Last), '}')
 }
 
 func appendMark(dst []byte, m mark) []byte {

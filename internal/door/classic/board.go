@@ -3,6 +3,8 @@ package classic
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/parlor/parlor/internal/jsonscan"
 )
 
 const (
@@ -18,44 +20,44 @@ type board []byte
 
 // parseBoard reads a flat array of cells, or an array of equal rows, from valid JSON.
 func parseBoard(text []byte) (b board, ok bool) {
-	if len(text) > maxBoardBytes || text[0] != '[' {
+	s := jsonscan.New(text)
+	if len(text) > maxBoardBytes || !s.Take('[') {
 		return nil, false
 	}
 	b = make(board, 0, len(text)/3)
-	var depth, rows, width int
-	var loose bool // a cell is outside any row
-	for len(text) > 0 {
-		cell, n := byte(0), 1
-		switch c := text[0]; {
-		case c == ',' || c <= ' ':
-		case c == '[':
-			if depth++; depth > 2 {
-				return nil, false
-			}
-		case c == ']':
-			if depth--; depth == 1 {
-				if rows++; rows == 1 {
-					width = len(b)
-				}
-			}
-			if rows > 0 && len(b) != rows*width {
-				return nil, false
-			}
-		case c == 'n':
-			n = len("null")
-		case c == '"' && text[1] == '"':
-			n = len(`""`)
-		case c == '"' && text[2] == '"' && (text[1] == 'X' || text[1] == 'O'):
-			cell, n = text[1], len(`"X"`)
+	if s.Peek() != '[' {
+		return b.appendCells(&s)
+	}
+	var rows, width int
+	for s.Take('[') {
+		b, ok = b.appendCells(&s)
+		rows++
+		if rows == 1 {
+			width = len(b)
+		}
+		if !ok || len(b) != rows*width {
+			return nil, false
+		}
+		s.Take(',')
+	}
+	return b, s.Take(']') && rows == width
+}
+
+// appendCells reads the rest of an array of cells.
+func (b board) appendCells(s *jsonscan.Scanner) (_ board, ok bool) {
+	for more := s.Peek() != ']'; more; more = s.Take(',') {
+		switch {
+		case s.Word("null"), s.Word(`""`):
+			b = append(b, 0)
+		case s.Word(`"X"`):
+			b = append(b, 'X')
+		case s.Word(`"O"`):
+			b = append(b, 'O')
 		default:
 			return nil, false
 		}
-		if n > 1 {
-			b, loose = append(b, cell), loose || depth == 1
-		}
-		text = text[n:]
 	}
-	return b, rows == 0 || rows == width && !loose
+	return b, s.Take(']')
 }
 
 // compare sets b against the cells played so far. It returns the marks that b

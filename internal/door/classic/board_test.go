@@ -62,3 +62,10 @@ func TestMemoFormat(t *testing.T) {
 		t.Errorf("stored as %q, read as %+v", got, decodeMemo(got))
 	}
 }
+
+func BenchmarkParseBoard(b *testing.B) {
+	text := []byte(`["X",null,"O",null,"X",null,null,"O",null]`)
+	for b.Loop() {
+		parseBoard(text)
+	}
+}

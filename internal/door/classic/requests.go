@@ -4,13 +4,13 @@
 package classic
 
 import (
-	"bytes"
 	"encoding/json"
 	"strconv"
 	"strings"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/tictactoe"
+	"github.com/parlor/parlor/internal/jsonscan"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -79,17 +79,12 @@ func (a args) at(i int) []byte {
 
 // text returns an argument that is a string or a number.
 func (a args) text(i int) (text string, ok bool) {
-	switch arg := a.at(i); {
-	case arg[0] == '"' && bytes.IndexByte(arg, '\\') < 0:
-		return string(arg[1 : len(arg)-1]), true
-	case arg[0] == '"':
-		var unquoted string
-		err := json.Unmarshal(arg, &unquoted)
-		return unquoted, err == nil
-	case arg[0] == '-' || '0' <= arg[0] && arg[0] <= '9':
+	arg := a.at(i)
+	if arg[0] == '-' || '0' <= arg[0] && arg[0] <= '9' {
 		return string(arg), true
 	}
-	return "", false
+	unquoted, ok := jsonscan.Unquote(arg)
+	return string(unquoted), ok
 }
 
 func (a args) ref(i int) (ref rooms.Ref, ok bool) {

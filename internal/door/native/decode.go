@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/parlor/parlor/internal/jsonscan"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
 )
@@ -32,18 +33,17 @@ func (req *request) decode(e *socketio.Event) error {
 	switch {
 	case len(e.Attachments) > 0:
 		return rooms.Refuse(rooms.BadRequest, "%s takes no binary data", e.Name)
-	case len(e.Args) == 0 || string(e.Args[0]) == "null":
+	case len(e.Args) == 0 || jsonscan.IsNull(e.Args[0]):
 		return nil
 	case holdsObject(e.Args[0]):
 		return rooms.Refuse(rooms.BadRequest, "The request arrived as a JSON string; emit the object itself, not its text")
 	case e.Args[0][0] != '{':
 		return rooms.Refuse(rooms.BadRequest, "%s takes one object", e.Name)
 	}
-	for quoted, value := range socketio.Members(e.Args[0]) {
-		if string(value) == "null" {
+	for name, value := range jsonscan.Members(e.Args[0]) {
+		if jsonscan.IsNull(value) {
 			continue
 		}
-		name := unquote(quoted)
 		if want := req.set(name, value); want != "" {
 			return rooms.Refuse(rooms.BadRequest, "%s must be %s", name, want)
 		}
@@ -94,10 +94,11 @@ func (req *request) set(name, value []byte) (want string) {
 }
 
 func setText(field *string, value []byte) (want string) {
-	if value[0] != '"' {
+	text, ok := jsonscan.Unquote(value)
+	if !ok {
 		return "text"
 	}
-	*field = string(unquote(value))
+	*field = string(text)
 	return ""
 }
 
@@ -118,24 +119,11 @@ func setCount(field *optional[int], value []byte, least int) (want string) {
 	return ""
 }
 
-// unquote returns the text of a valid JSON string.
-func unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	var text string
-	_ = json.Unmarshal(quoted, &text) // the wire has checked it
-	return []byte(text)
-}
-
 // holdsObject reports whether arg is a string with a JSON object in it, which
 // is what clients in typed languages send by mistake.
 func holdsObject(arg []byte) bool {
-	if arg[0] != '"' {
-		return false
-	}
-	text := bytes.TrimSpace(unquote(arg))
-	return bytes.HasPrefix(text, []byte("{")) && json.Valid(text)
+	text, ok := jsonscan.Unquote(arg)
+	return ok && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && json.Valid(text)
 }
 
 func missing(field string) error { return rooms.Refuse(rooms.BadRequest, "%s is missing", field) }

@@ -8,6 +8,8 @@ import (
 	"hash/maphash"
 	"strconv"
 	"sync/atomic"
+
+	"github.com/parlor/parlor/internal/jsonscan"
 )
 
 // The packet kinds that a client may send, as the character they start with.
@@ -27,8 +29,6 @@ var (
 	errAuth        = errors.New("a CONNECT payload that is not an object")
 	errArray       = errors.New("a payload that is not a JSON array")
 	errName        = errors.New("an event without a name")
-	errJSON        = errors.New("invalid JSON")
-	errDepth       = fmt.Errorf("JSON nested more than %d deep", MaxDepth)
 	errArgs        = fmt.Errorf("more than %d arguments", maxArgs)
 	errAttachments = fmt.Errorf("a count of attachments that is missing or over %d", maxAttachments)
 )
@@ -102,7 +102,7 @@ func (p *packet) decodeHead(text []byte) ([]byte, error) {
 		p.namespace, _, _ = bytes.Cut(p.namespace, []byte("?")) // 2.x clients add their query
 	}
 
-	if end := skipDigits(text, 0); end > 0 {
+	if end := countDigits(text); end > 0 {
 		id, err := strconv.ParseUint(string(text[:end]), 10, 64)
 		if err != nil {
 			return nil, errID
@@ -112,16 +112,25 @@ func (p *packet) decodeHead(text []byte) ([]byte, error) {
 	return text, nil
 }
 
+func countDigits(text []byte) (n int) {
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return n
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 func (p *packet) decodeAuth(text []byte) error {
-	s := scanner{text: text}
-	if s.atEnd() {
+	s := jsonscan.New(text)
+	if s.AtEnd() {
 		return nil
 	}
-	auth, err := s.value(MaxDepth)
+	auth, err := s.Value(MaxDepth)
 	if err != nil {
 		return err
 	}
-	if auth[0] != '{' || !s.atEnd() {
+	if auth[0] != '{' || !s.AtEnd() {
 		return errAuth
 	}
 	p.auth = auth
@@ -129,25 +138,25 @@ func (p *packet) decodeAuth(text []byte) error {
 }
 
 func (p *packet) decodeArray(text []byte) error {
-	s := scanner{text: text}
-	if !s.take('[') {
+	s := jsonscan.New(text)
+	if !s.Take('[') {
 		return errArray
 	}
-	for !s.take(']') {
-		if len(p.values) > 0 && !s.take(',') {
-			return errJSON
+	for !s.Take(']') {
+		if len(p.values) > 0 && !s.Take(',') {
+			return jsonscan.ErrSyntax
 		}
 		if len(p.values) > maxArgs {
 			return errArgs
 		}
-		value, err := s.value(MaxDepth)
+		value, err := s.Value(MaxDepth)
 		if err != nil {
 			return err
 		}
 		p.values = append(p.values, value)
 	}
-	if !s.atEnd() {
-		return errJSON
+	if !s.AtEnd() {
+		return jsonscan.ErrSyntax
 	}
 	return nil
 }
@@ -158,16 +167,12 @@ func (p *packet) decodeEvent(names *names) error {
 	}
 	name := p.values[0]
 	p.event.Args = p.values[1:]
-	switch {
-	case name[0] == '-' || isDigit(name[0]): // JavaScript clients may use numbers
-		p.event.Name = names.intern(name)
-	case name[0] != '"':
+	if text, ok := jsonscan.Unquote(name); ok {
+		name = text
+	} else if name[0] != '-' && !isDigit(name[0]) { // JavaScript clients may use numbers
 		return errName
-	case bytes.IndexByte(name, '\\') < 0:
-		p.event.Name = names.intern(name[1 : len(name)-1])
-	default:
-		return json.Unmarshal(name, &p.event.Name)
 	}
+	p.event.Name = names.intern(name)
 	return nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/parlor/parlor/internal/jsonscan"
 )
 
 func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
@@ -43,11 +45,11 @@ var badPackets = map[string]error{
 	`2abc["x"]`:                   errArray,
 	`2[]`:                         errName,
 	`2[null]`:                     errName,
-	`2["x",]`:                     errJSON,
-	`2["x"`:                       errJSON,
-	"2[\"x\"]\x00":                errJSON,
-	`2["x",` + nested(33) + `]`:   errDepth,
-	`2["x",` + nested(9000) + `]`: errDepth,
+	`2["x",]`:                     jsonscan.ErrSyntax,
+	`2["x"`:                       jsonscan.ErrSyntax,
+	"2[\"x\"]\x00":                jsonscan.ErrSyntax,
+	`2["x",` + nested(33) + `]`:   jsonscan.ErrDepth,
+	`2["x",` + nested(9000) + `]`: jsonscan.ErrDepth,
 
 	`2["x"` + strings.Repeat(",0", maxArgs+1) + `]`: errArgs,
 }
@@ -87,19 +89,6 @@ func BenchmarkDecode(b *testing.B) {
 		p.reset()
 		_ = p.decode(move, known)
 	}
-}
-
-func FuzzScanner(f *testing.F) {
-	for _, seed := range []string{` {"a":[1,-0.5E-2,true,false,null],"":"\u12aF\n"} `, `01`, `1.`, `[1,]`, `{"a"}`, `{1:2}`, `"\x"`, "\"\t\"", `nul`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		s := scanner{text: text}
-		_, err := s.value(MaxDepth)
-		if valid := err == nil && s.atEnd(); !errors.Is(err, errDepth) && valid != json.Valid(text) {
-			t.Fatalf("%q: valid is %v, but not to encoding/json", text, valid)
-		}
-	})
 }
 
 // An event that decodes has the elements that encoding/json finds in it.
