@@ -105,8 +105,8 @@ func TestClockOption(t *testing.T) {
 	for options, want := range map[string]string{
 		``:                             `{"size":5,"mode":"calm","hints":true,"turnSeconds":0}`,
 		`{"turnSeconds":6e1,"size":1}`: `{"size":1,"mode":"calm","hints":true,"turnSeconds":60}`,
-		`{"turnSeconds":-1}`:           "turnSeconds must be a whole number from 0 to 86400",
-		`{"turnSeconds":"5"}`:          "turnSeconds must be a whole number from 0 to 86400",
+		`{"turnSeconds":-1}`:           "turnSeconds must be a whole number from 0 to 1209600",
+		`{"turnSeconds":"5"}`:          "turnSeconds must be a whole number from 0 to 1209600",
 		`{"size":0}`:                   "size must be a whole number from 1 to 9",
 		`{"turnSecond":1}`:             `unknown option "turnSecond" (options: size, mode, hints, turnSeconds)`,
 		`7`:                            "the options must be an object",
@@ -136,7 +136,7 @@ func TestClockJoinsAnySchema(t *testing.T) {
 		`{"type":"object", "properties":{"z":{},"a":{}}, "required":["z"]}`: `{"required":["z"],"type":"object","properties":{"z":{},"a":{},"turnSeconds":{`,
 	} {
 		got := string(games.Clocked(&described{info: games.Info{Options: []byte(schema)}}).Info().Options)
-		if !strings.HasPrefix(got, start) || !strings.HasSuffix(got, `"default":0,"minimum":0,"maximum":86400}}}`) {
+		if !strings.HasPrefix(got, start) || !strings.HasSuffix(got, `"default":0,"minimum":0,"maximum":1209600}}}`) {
 			t.Errorf("%s became %s", schema, got)
 		}
 	}

@@ -1,6 +1,9 @@
 package games
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // A Reporter is a [State] that has more to say of the step that made it.
 type Reporter interface {
@@ -16,6 +19,9 @@ type Report struct {
 	// Otherwise they show a move as it was sent, and no action's data.
 	Redacted bool
 	Shown    json.RawMessage
+	// Pause is how long a page takes to show the step. The turn clocks that it
+	// starts begin only after that.
+	Pause time.Duration
 	// Unchanged says that the step changed nothing, emitted nothing and drew no
 	// random number, so it need not be stored.
 	Unchanged bool
@@ -43,3 +49,9 @@ const (
 	Chat   Channel = "chat"
 	Signal Channel = "signal"
 )
+
+// A Sampler is a [State] that suggests actions for package gametest to play.
+type Sampler interface {
+	// Samples returns inputs of the kind Action for a seat. The game may refuse any of them.
+	Samples(seat int) ([]Input, error)
+}

@@ -167,6 +167,15 @@ func (s *typedState[O, S, M, V]) judge() Status {
 	return status
 }
 
+// with returns ascending seats with one more, unless it is among them.
+func with(seats []int, seat int) []int {
+	i, found := slices.BinarySearch(seats, seat)
+	if found {
+		return seats
+	}
+	return slices.Insert(slices.Clone(seats), i, seat)
+}
+
 // without returns the seats whose bits are not set in mask, and never nil.
 func without(seats []int, mask uint64) []int {
 	rest := make([]int, 0, len(seats))

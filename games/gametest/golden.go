@@ -48,6 +48,7 @@ func frameOf(s games.State, seats []int) (frame, error) {
 	saved, err := s.Save(nil)
 	quoted := strconv.QuoteToASCII(string(saved))
 	f := frame{Status: s.Status(), Saved: strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)}
+	f.Status.TurnClock = 0 // older recordings lack it, and Saved holds the clocks
 	f.Views = append(f.Views, s.View(games.Spectator))
 	for _, seat := range seats {
 		view := s.View(seat)

@@ -1,0 +1,155 @@
+package games
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"slices"
+)
+
+// clockedState is a state with running clocks. In its masks, bit n is seat n.
+type clockedState struct {
+	State
+	seats  []int
+	limit  int64   // milliseconds for a turn
+	due    []int64 // when each of the inner state's active seats runs out
+	gone   uint64  // who has left
+	late   uint64  // who ran out, and so ended the match
+	moved  bool    // the last step changed a clock
+	status Status
+}
+
+func (s *clockedState) seal() *clockedState {
+	s.status = s.State.Status()
+	switch {
+	case s.late != 0:
+		s.status = Status{Outcome: &Outcome{Winners: without(s.seats, s.gone|s.late), Reason: TimedOut}}
+	case s.status.Outcome == nil && len(s.due) > 0:
+		s.status.TurnClock = slices.Min(s.due)
+		if s.status.Deadline == 0 || s.status.TurnClock < s.status.Deadline {
+			s.status.Deadline = s.status.TurnClock
+		}
+	}
+	return s
+}
+
+func (s *clockedState) Status() Status { return s.status }
+
+func (s *clockedState) Moves(seat int) []json.RawMessage {
+	if s.late != 0 {
+		return nil
+	}
+	return s.State.Moves(seat)
+}
+
+func (s *clockedState) Apply(in Input, ctx Context) (_ State, err error) {
+	if s.late != 0 {
+		return nil, errOver
+	}
+	next, before := *s, s.State.Status()
+	if in.Kind == Timeout && s.status.Deadline != before.Deadline {
+		if ctx.Now < s.status.Deadline {
+			return nil, errEarly
+		}
+		for i, seat := range before.Active {
+			if s.due[i] == s.status.Deadline {
+				next.late |= 1 << seat
+			}
+		}
+		return next.seal(), nil
+	}
+
+	if next.State, err = s.State.Apply(in, ctx); err != nil {
+		return nil, err
+	}
+	if in.Kind == Leave {
+		next.gone |= 1 << in.Seat
+	} else if in.Kind == Join {
+		next.gone &^= 1 << in.Seat
+		next.seats = with(s.seats, in.Seat)
+	}
+	active, fresh := next.State.Status().Active, next.dueFrom(ctx.Now)
+	next.due = make([]int64, len(active))
+	for i, seat := range active {
+		next.due[i] = fresh
+		played := in.Kind == Move && in.Seat == seat
+		if was := slices.Index(before.Active, seat); was >= 0 && !played {
+			next.due[i] = s.due[was]
+		}
+	}
+	next.moved = next.gone != s.gone || !slices.Equal(next.due, s.due)
+	return next.seal(), nil
+}
+
+// dueFrom returns when a clock runs out that the last step, taken now, starts.
+func (s *clockedState) dueFrom(now int64) int64 {
+	return now + s.Report().Pause.Milliseconds() + s.limit
+}
+
+func (s *clockedState) Report() Report {
+	reporter, ok := s.State.(Reporter)
+	if !ok || s.late != 0 { // running out is no step of the inner game's
+		return Report{}
+	}
+	report := reporter.Report()
+	report.Unchanged = report.Unchanged && !s.moved
+	return report
+}
+
+func (s *clockedState) Audience(seat int, channel Channel) []int {
+	if moderator, ok := s.State.(Moderator); ok {
+		return moderator.Audience(seat, channel)
+	}
+	return nil
+}
+
+func (s *clockedState) Samples(seat int) ([]Input, error) {
+	if sampler, ok := s.State.(Sampler); ok {
+		return sampler.Samples(seat)
+	}
+	return nil, nil
+}
+
+func (s *clockedState) Scramble(viewer int, r *rand.Rand) (_ State, err error) {
+	scrambler, ok := s.State.(Scrambler)
+	if !ok {
+		return nil, errors.ErrUnsupported
+	}
+	next := *s
+	if next.State, err = scrambler.Scramble(viewer, r); err != nil {
+		return nil, err
+	}
+	return next.seal(), nil
+}
+
+// Save writes gone, late, the number of clocks and each clock as varints, then
+// the inner state.
+func (s *clockedState) Save(dst []byte) ([]byte, error) {
+	dst = binary.AppendUvarint(dst, s.gone)
+	dst = binary.AppendUvarint(dst, s.late)
+	dst = binary.AppendUvarint(dst, uint64(len(s.due)))
+	for _, due := range s.due {
+		dst = binary.AppendUvarint(dst, uint64(due))
+	}
+	return s.State.Save(dst)
+}
+
+func (s *clockedState) loadClocks(saved []byte) (rest []byte, err error) {
+	r := bytes.NewBuffer(saved)
+	read := func() (n uint64) {
+		if err == nil {
+			n, err = binary.ReadUvarint(r)
+		}
+		return n
+	}
+	s.gone, s.late = read(), read()
+	for n := read(); n > 0 && err == nil; n-- {
+		s.due = append(s.due, int64(read()))
+	}
+	if err == nil && len(s.due) > 0 && slices.Min(s.due) <= 0 {
+		err = errors.New("a clock has no time") // it would never run out
+	}
+	return r.Bytes(), err
+}
