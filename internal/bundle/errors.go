@@ -1,0 +1,64 @@
+package bundle
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+var (
+	unresolved = regexp.MustCompile(`^Could not resolve "(.*)"$`)
+	unloadable = regexp.MustCompile(`^No loader is configured for "(.*?)" files|^Do not know how to load path`)
+)
+
+// explain makes one line of esbuild's first error: "file:line: cause".
+func (b *build) explain(messages []api.Message) error {
+	m := messages[0]
+	cause := m.Text
+	if match := unresolved.FindStringSubmatch(m.Text); match != nil {
+		cause = fmt.Sprintf("cannot import %q: %s", match[1], b.whyUnresolved(match[1], m.Notes))
+	} else if unloadable.MatchString(m.Text) {
+		cause = `cannot import this kind of file; to read it as text, add with { type: "text" }, and to serve it, put it in the folder assets`
+	} else if strings.HasPrefix(m.Text, "No matching export") && m.Location != nil && m.Location.File == "<stdin>" {
+		return fmt.Errorf("%s: the page must `export default` its mount function", b.file)
+	} else if m.PluginName == "" {
+		cause = "SyntaxError: " + cause
+	}
+	if err, ok := m.Detail.(error); ok {
+		if unreadable, ok := errors.AsType[*fileError](err); ok {
+			return unreadable // it names a better place than the import
+		}
+	}
+	if m.Location == nil {
+		return fmt.Errorf("%s: %s", b.file, cause)
+	}
+	file := b.file
+	if name := m.Location.File; name != "<stdin>" {
+		file = cmp.Or(b.shown(name), filepath.Join(b.root, name))
+	}
+	return fmt.Errorf("%s:%d: %s", file, m.Location.Line, cause)
+}
+
+func (b *build) whyUnresolved(specifier string, notes []api.Note) string {
+	name := packageName(specifier)
+	builtIn := slices.ContainsFunc(notes, func(note api.Note) bool { return strings.Contains(note.Text, "built into node") })
+	switch {
+	case builtIn || strings.HasPrefix(specifier, "node:"):
+		return "it is part of Node, and a game has no files, network or processes"
+	case name == "":
+		return "there is no such file"
+	}
+	for dir, installed := range b.packages {
+		if installed == name {
+			b.watchTree(dir) // it may be half installed
+			return fmt.Sprintf("the package %s does not export it", name)
+		}
+	}
+	return fmt.Sprintf("the package is not installed; run `npm install %s` in or above the game's folder, or begin a file's path with ./", name)
+}
