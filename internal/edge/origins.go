@@ -15,6 +15,8 @@ type origin struct{ scheme, host, port string }
 var (
 	defaultPorts = map[string]string{"http": "80", "https": "443"}
 	pageSchemes  = map[string]string{"ws": "http", "wss": "https"}
+	subdomain    = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+	domain       = regexp.MustCompile(`^([a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
 	hostName     = regexp.MustCompile(`^[a-z0-9_.-]+$`)
 )
 
@@ -46,10 +48,21 @@ func (o origin) sendable() bool {
 	return err == nil || hostName.MatchString(o.host)
 }
 
+// below reports whether o is a subdomain of parent, with its scheme and port.
+func (o origin) below(parent origin) bool {
+	sub, ok := strings.CutSuffix(o.host, "."+parent.host)
+	return ok && subdomain.MatchString(sub) && o.scheme == parent.scheme && o.port == parent.port
+}
+
+// isDomain reports whether o's subdomains can have one owner, as those of com or of an address cannot.
+func (o origin) isDomain() bool { return o.host == "localhost" || domain.MatchString(o.host) }
+
 // origins is the rule that CLIENT_URL sets.
 type origins struct {
-	all    bool
-	listed []origin // none stands for loopback
+	all     bool
+	null    bool // pages opened from a file, and sandboxed frames
+	listed  []origin
+	parents []origin // their subdomains are let in
 }
 
 func parseOrigins(entries []string) (origins, error) {
@@ -60,17 +73,27 @@ func parseOrigins(entries []string) (origins, error) {
 			rule.all = true
 			continue
 		}
+		if strings.EqualFold(entry, "null") {
+			rule.null = true
+			continue
+		}
 		spellings := []string{entry}
 		if !strings.Contains(entry, ":/") && !strings.Contains(entry, "//") {
 			spellings = []string{"https://" + entry, "http://" + entry}
 		}
 		for _, spelling := range spellings {
 			o, ok := parseOrigin(spelling)
-			if !ok || !o.sendable() {
-				return origins{}, fmt.Errorf("CLIENT_URL entry %d is not an origin: write it like https://game.example "+
-					"or http://localhost:5173, in ASCII (xn--) and with no wildcard, or write * alone for all", i+1)
+			host, wild := strings.CutPrefix(o.host, "*.")
+			o.host = host
+			switch {
+			case !ok || !o.sendable() || wild && !o.isDomain():
+				return origins{}, fmt.Errorf("CLIENT_URL entry %d is not an origin: write it like https://game.example, "+
+					"https://*.game.example or http://localhost:5173, in ASCII (xn--), or write * alone for all", i+1)
+			case wild:
+				rule.parents = append(rule.parents, o)
+			default:
+				rule.listed = append(rule.listed, o)
 			}
-			rule.listed = append(rule.listed, o)
 		}
 	}
 	return rule, nil
@@ -78,7 +101,7 @@ func parseOrigins(entries []string) (origins, error) {
 
 // allow judges an Origin header sent to host.
 func (rule origins) allow(header, host string) bool {
-	if rule.all {
+	if rule.all || rule.null && header == "null" {
 		return true
 	}
 	o, ok := parseOrigin(header)
@@ -89,8 +112,8 @@ func (rule origins) allow(header, host string) bool {
 	if own, _ := parseOrigin(o.scheme + "://" + host); o == own {
 		return true
 	}
-	if len(rule.listed) == 0 {
+	if !rule.null && len(rule.listed)+len(rule.parents) == 0 {
 		return o.loopback()
 	}
-	return slices.Contains(rule.listed, o)
+	return slices.Contains(rule.listed, o) || slices.ContainsFunc(rule.parents, o.below)
 }
