@@ -19,6 +19,9 @@ type Setting struct {
 	Name  string // in the environment: CLIENT_URL is the flag --client-url
 	Value Value
 	Help  string
+	// Review, if set, looks for a likely mistake that is no error. It is given
+	// the text of any name as it was written, or "" for one that was not.
+	Review func(written func(name string) string)
 }
 
 // A Value parses text into a variable. The variable's content beforehand is the default.
@@ -42,15 +45,21 @@ func Load(settings []Setting, args []string) error {
 	if err != nil {
 		return err
 	}
+	lookUp := func(name string) assignment {
+		if found, ok := flags[name]; ok {
+			return found
+		}
+		if found, ok := fromEnvironment(name); ok {
+			return found
+		}
+		return file[name]
+	}
 	var errs []error
 	for _, s := range settings {
-		found, ok := flags[s.Name]
-		if !ok {
-			found, ok = fromEnvironment(s.Name)
+		if s.Review != nil {
+			s.Review(func(name string) string { return lookUp(name).text })
 		}
-		if !ok {
-			found = file[s.Name]
-		}
+		found := lookUp(s.Name)
 		err := found.flaw
 		if err == nil && found.text != "" {
 			err = s.Value.Set(found.text)
@@ -93,10 +102,19 @@ func parseFlags(settings []Setting, args []string) (map[string]assignment, error
 	return found, nil
 }
 
+// rawEnvironment is set by the Compose files, which pass each line of a .env
+// through as typed. Values are then read as the file's are.
+const rawEnvironment = "PARLOR_RAW_ENV"
+
 // fromEnvironment undoes what `docker run --env-file` does to a .env, which is
 // to pass quotes, and a comment in place of a value, through.
 func fromEnvironment(name string) (assignment, bool) {
 	raw, ok := os.LookupEnv(name)
+	if os.Getenv(rawEnvironment) != "" {
+		a := parseValue(raw)
+		a.source = "in the environment"
+		return a, ok
+	}
 	text := strings.TrimSpace(raw)
 	switch n := len(text); {
 	case n >= 2 && isQuote(text[0]) && text[n-1] == text[0]:

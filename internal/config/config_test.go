@@ -23,12 +23,12 @@ type sample struct {
 
 func (s *sample) settings() []Setting {
 	return []Setting{
-		{"T_PORT", Int(&s.Port, 0, 65535), "port"},
-		{"T_TOKEN", Secret(&s.Token), "token"},
-		{"T_DIR", Text(&s.Dir), "folder"},
-		{"T_URLS", List(&s.URLs), "origins"},
-		{"T_GRACE", Duration(&s.Grace, 30*24*time.Hour), "grace"},
-		{"T_LIMITS", Off(&s.Off), "limits"},
+		{Name: "T_PORT", Value: Int(&s.Port, 0, 65535), Help: "port"},
+		{Name: "T_TOKEN", Value: Secret(&s.Token), Help: "token"},
+		{Name: "T_DIR", Value: Text(&s.Dir), Help: "folder"},
+		{Name: "T_URLS", Value: List(&s.URLs), Help: "origins"},
+		{Name: "T_GRACE", Value: Duration(&s.Grace, 30*24*time.Hour), Help: "grace"},
+		{Name: "T_LIMITS", Value: Off(&s.Off), Help: "limits"},
 	}
 }
 
@@ -60,6 +60,8 @@ func TestEnvFileAsPeopleWriteIt(t *testing.T) {
 		utf16(unicode.LittleEndian, unicode.UseBOM, clean): both,
 		utf16(unicode.BigEndian, unicode.UseBOM, clean):    both,
 
+		"set T_PORT=3000\n$env:T_DIR = 'spél'": both,
+
 		`T_PORT="3000" # quoted`:      {Port: 3000},
 		"T_PORT=3000 # one # two":     {Port: 3000},
 		"T_PORT=1\nT_PORT=3000":       {Port: 3000},
@@ -88,13 +90,28 @@ func TestEnvFileAsPeopleWriteIt(t *testing.T) {
 	}
 }
 
+func TestOtherProgramsLinesAreIgnored(t *testing.T) {
+	for _, theirs := range []string{
+		"KEY=\"-----BEGIN KEY-----\nab+/c==\n-----END KEY-----\"",
+		"KEY=-----BEGIN KEY-----\nab+/c==\n-----END KEY-----",
+		"YAML='\nT_PORT: 1\nT_TOKEN: theirs\n' # not ours",
+		"JSON=\"{\n  \\\"a\\\": 1\n}\"",
+		`OPEN="never closed`, `DIR="C:\games\"`, `SAY='it' is`,
+		"[section]", "PASSED_ON", "source ./other.sh", "=x", "t_port-name=x", "APP_T_PORT=x", "NAME=caf\xe9",
+	} {
+		got, err := load(t, "T_PORT=3000\n"+theirs+"\nT_DIR=\"ours\"\n")
+		if want := (sample{Port: 3000, Dir: "ours"}); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %+v, %v", theirs, got, err)
+		}
+	}
+}
+
 func TestErrorsNameThePlaceAndNoValue(t *testing.T) {
 	for file, want := range map[string]string{
-		"T_TOKEN=hush\nhush\nT_DIR=hush": "line 2 of .env is not NAME=value",
-		"\n\nT_TOKEN=\"hush\nT_DIR=hush": "line 3 of .env is not NAME=value",
-		"T_TOKEN='hush' hush":            "line 1 of .env is not NAME=value",
-		"set T_TOKEN=hush":               "line 1 of .env is not NAME=value",
-		"=hush":                          "line 1 of .env is not NAME=value",
+		"T_TOKEN=hush\nT_DIR hush":       "T_DIR (line 2 of .env) is not NAME=value",
+		"A='\n\n'\nT_TOKEN='hush\nhush'": "T_TOKEN (line 4 of .env) is not NAME=value",
+		"\n\nT_TOKEN=\"hush\nT_DIR=hush": "T_TOKEN (line 3 of .env) is not NAME=value",
+		"T_TOKEN='hush' hush":            "T_TOKEN (line 1 of .env) is not NAME=value",
 		"T_PORT=hush":                    "T_PORT (line 1 of .env) must be a whole number",
 		"T_PORT=65536":                   "T_PORT (line 1 of .env) must be a whole number",
 		"T_PORT=x\nT_LIMITS=hush":        "T_LIMITS (line 2 of .env) must be on or off",
@@ -164,7 +181,7 @@ func FuzzEnvFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		found, _ := parseEnvFile(data)
 		for name, a := range found {
-			if !envName.MatchString(name) || strings.ContainsAny(a.text, "\r\n") {
+			if a.flaw == nil && strings.ContainsAny(a.text, "\r\n") {
 				t.Errorf("%q=%q is not one line's assignment", name, a.text)
 			}
 		}

@@ -16,8 +16,10 @@ import (
 const envFile = ".env"
 
 var (
-	lineEnd  = regexp.MustCompile(`\r\n?|\n`)
-	envName  = regexp.MustCompile(`^[\w.]+$`)
+	// An entry is a name and the rest of its line, or a quoted value of several lines.
+	// Joining two files leaves a byte order mark in the middle.
+	entry = regexp.MustCompile(`(?im)^[\t\p{Zs}\x{FEFF}]*(?:(?:export|set)[\t\p{Zs}]+|\$env:)?([\w.-]+)` +
+		`(?:[\t\p{Zs}]*([=:]))?( *(?:"[^"\n]*\n[^"]*"|'[^'\n]*\n[^']*') *(?:#.*)?$|.*)`)
 	comment  = regexp.MustCompile(`[\s\p{Zs}]#.*|^#(\s.*)?$`)
 	variable = regexp.MustCompile(`\$\{\w+.*\}`)
 
@@ -25,6 +27,8 @@ var (
 	// shown two Unicode noncharacters in their place.
 	hide   = strings.NewReplacer("$", "\uFDD0", `\`, "\uFDD1")
 	reveal = strings.NewReplacer("\uFDD0", "$", "\uFDD1", `\`)
+
+	errSyntax = errors.New("is not NAME=value: look for a missing =, or a quote that does not close at the end of the line")
 )
 
 // readEnvFile returns the file's assignments by upper-case name. The file may be absent.
@@ -40,56 +44,43 @@ func readEnvFile(path string) (map[string]assignment, error) {
 	return parseEnvFile(data)
 }
 
-// parseEnvFile gives godotenv one line at a time, because its errors name no
-// line and quote the rest of the file.
+// parseEnvFile gives godotenv one value at a time, so that another program's lines stop nothing.
 func parseEnvFile(data []byte) (map[string]assignment, error) {
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	if err != nil || strings.ContainsRune(text, 0) {
 		return nil, errors.New(envFile + " is in a text encoding that cannot be told, or in two: save it as UTF-8")
 	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	found := map[string]assignment{}
-	for i, line := range lineEnd.Split(text, -1) {
-		// Joining two files leaves a byte order mark in the middle.
-		line = strings.TrimSpace(strings.TrimLeft(line, "\uFEFF"))
-		if line == "" || line[0] == '#' {
-			continue
+	for _, at := range entry.FindAllStringSubmatchIndex(text, -1) {
+		name, hasEquals, value := text[at[2]:at[3]], at[4] >= 0, text[at[6]:at[7]]
+		a := assignment{flaw: errSyntax}
+		if hasEquals {
+			a = parseValue(value)
 		}
-		source := fmt.Sprintf("line %d of %s", i+1, envFile)
-		name, a, ok := parseLine(line)
-		if !ok {
-			return nil, fmt.Errorf("%s is not NAME=value: look for a missing =, or a quote that does not close at the end of the line", source)
-		}
-		a.source = source
+		a.source = fmt.Sprintf("line %d of %s", 1+strings.Count(text[:at[0]], "\n"), envFile)
 		found[strings.ToUpper(name)] = a
 	}
 	return found, nil
 }
 
-func parseLine(line string) (name string, a assignment, ok bool) {
-	cut := strings.IndexAny(line, "=:") + 1
-	if cut == 0 {
-		return "", a, false
-	}
-	head, value := line[:cut], line[cut:]
+func parseValue(value string) assignment {
 	if trimmed := strings.TrimSpace(value); trimmed != "" && isQuote(trimmed[0]) {
 		value = trimmed
 	} else {
 		value = withoutComment(value)
 	}
-	parsed, err := godotenv.Unmarshal(head + hide.Replace(value))
-	if err != nil || len(parsed) != 1 {
-		return "", a, false
-	}
-	for key, text := range parsed {
-		name, a.text = key, reveal.Replace(text)
-	}
+	parsed, err := godotenv.Unmarshal("V=" + hide.Replace(value))
+	a := assignment{text: reveal.Replace(parsed["V"])}
 	switch {
+	case err != nil || len(parsed) != 1 || strings.Contains(value, "\n"):
+		a.flaw = errSyntax
 	case strings.ContainsRune(a.text, utf8.RuneError):
 		a.flaw = errors.New("is not UTF-8 text: save the file as UTF-8")
 	case variable.MatchString(a.text) && value[0] != '\'':
 		a.flaw = errors.New("refers to a ${variable}, and those are not expanded: write the value out, or put it in 'single quotes' to keep it as typed")
 	}
-	return name, a, envName.MatchString(name)
+	return a
 }
 
 // withoutComment trims an unquoted value. A # inside a word is part of it.

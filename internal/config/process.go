@@ -24,10 +24,10 @@ func NewProcess() *Process { return &Process{port: 8080, logLevel: "info", logFo
 // Settings returns what [Load] needs to fill p in.
 func (p *Process) Settings() []Setting {
 	return []Setting{
-		{"PORT", Int(&p.port, 0, math.MaxUint16), "port to listen on; 0 picks a free one"},
-		{"HOST", Text(&p.host), "address to listen on (default all interfaces)"},
-		{"LOG_LEVEL", Choice(&p.logLevel, "debug", "info", "warn", "error"), "debug, info, warn or error"},
-		{"LOG_FORMAT", Choice(&p.logFormat, "text", "json"), "text or json"},
+		{Name: "PORT", Value: Int(&p.port, 0, math.MaxUint16), Help: "port to listen on; 0 picks a free one"},
+		{Name: "HOST", Value: Text(&p.host), Help: "address to listen on (default all interfaces)"},
+		{Name: "LOG_LEVEL", Value: Choice(&p.logLevel, "debug", "info", "warn", "error"), Help: "debug, info, warn or error"},
+		{Name: "LOG_FORMAT", Value: Choice(&p.logFormat, "text", "json"), Help: "text or json"},
 	}
 }
 
@@ -61,4 +61,6 @@ func LocalURL(addr string) string {
 const DefaultGamesDir = "./plugins"
 
 // GamesDir is the setting that the server shares with the command that writes a game.
-func GamesDir(p *string) Setting { return Setting{"GAMES_DIR", Text(p), "folder of script games"} }
+func GamesDir(p *string) Setting {
+	return Setting{Name: "GAMES_DIR", Value: Text(p), Help: "folder of script games"}
+}

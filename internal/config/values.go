@@ -101,6 +101,13 @@ func Duration(p *time.Duration, most time.Duration) Value {
 	}, showDuration}
 }
 
+// LooksLikeMilliseconds reports whether text, which [Duration] reads as seconds,
+// is round in the way of 30000 rather than of 3600 or 86400.
+func LooksLikeMilliseconds(text string) bool {
+	n, err := strconv.Atoi(text)
+	return err == nil && n > 0 && n%500 == 0
+}
+
 func isNumber(text string) bool { return strings.Trim(text, "0123456789.") == "" }
 
 // showDuration writes 2m where package time writes 2m0s.
