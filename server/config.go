@@ -46,8 +46,8 @@ type Config struct {
 	// StaticDir (STATIC_DIR), if set, is served at / in place of the built-in page.
 	StaticDir string
 
-	// ClientURLs (CLIENT_URL) are the origins let in beside the server's own, or
-	// "*" for all. The default is every loopback origin.
+	// ClientURLs (CLIENT_URL) are the origins let in beside the server's own, such as
+	// https://*.game.example or "null", or "*" for all. The default is every loopback origin.
 	ClientURLs []string
 	// TrustedProxies (TRUSTED_PROXIES) are the addresses and CIDR ranges whose
 	// X-Forwarded-For and X-Forwarded-Host count.
@@ -73,6 +73,9 @@ type Config struct {
 	NoClassicAPI bool
 	// NoPublicLobby (PUBLIC_LOBBY=off) closes the lobby, its chat and quick match.
 	NoPublicLobby bool
+
+	// doubts are warnings about how the settings were written, kept until there is a log.
+	doubts []string
 }
 
 func (c Config) withDefaults() Config {
@@ -112,19 +115,19 @@ func (c *Config) settings() []config.Setting {
 		setting("CLIENT_URL", config.List(&c.ClientURLs), "other origins to let in, or * (default any on loopback)"),
 		setting("TRUSTED_PROXIES", config.List(&c.TrustedProxies), "addresses or ranges whose X-Forwarded-* count"),
 		setting("ADMIN_TOKEN", config.Secret(&c.AdminToken), "opens /admin and /metrics"),
-		setting("STORE", config.Secret(&c.Store), "embedded, memory or a redis:// URL (default embedded)"),
+		c.storeSetting("embedded, memory or a redis:// URL (default embedded)"),
 		setting("DATA_DIR", config.Text(&c.DataDir), "folder of the embedded store"),
 		setting("ADVERTISE_URL", config.Text(&c.AdvertiseURL), "where other nodes reach this one"),
 		config.GamesDir(&c.GamesDir),
 		setting("STATIC_DIR", config.Text(&c.StaticDir), "folder to serve in place of the page"),
-		setting("GRACE_PERIOD", config.Duration(&c.GracePeriod, longest), "how long a player may be away"),
-		setting("ROOM_TTL", config.Duration(&c.RoomTTL, longest), "how long an unused room is kept"),
+		c.timeSetting("GRACE_PERIOD", &c.GracePeriod, longest, "how long a player may be away"),
+		c.timeSetting("ROOM_TTL", &c.RoomTTL, longest, "how long an unused room is kept"),
 		setting("MAX_ROOMS", config.Int(&c.MaxRooms, 1, math.MaxInt32), "most rooms in the store"),
 		setting("PUBLIC_LOBBY", config.Off(&c.NoPublicLobby), "the lobby, its chat and quick match"),
 		setting("CLASSIC_API", config.Off(&c.NoClassicAPI), "classic tic-tac-toe, REST and STOMP"),
 		setting("RATE_LIMITS", config.Off(&c.NoRateLimits), "limits on each client and address"),
-		setting("PING_INTERVAL", config.Duration(&c.PingInterval, longestPing), "time between heartbeats"),
-		setting("PING_TIMEOUT", config.Duration(&c.PingTimeout, longestPing), "time to answer one"),
+		c.timeSetting("PING_INTERVAL", &c.PingInterval, longestPing, "time between heartbeats"),
+		c.timeSetting("PING_TIMEOUT", &c.PingTimeout, longestPing, "time to answer one"),
 		setting("MAX_PAYLOAD", config.Int(&c.MaxPayload, 100, 1<<30), "largest message, in bytes"),
 	}
 }

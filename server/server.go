@@ -79,8 +79,11 @@ func start(cfg Config, listening net.Addr) (*Server, error) {
 		log:       cmp.Or(cfg.Logger, slog.Default()),
 		listening: listening,
 		games:     &games.Registry{},
-		metrics:   metrics.New(),
 		mux:       http.NewServeMux(),
+	}
+	s.metrics = newMetrics(s.games)
+	for _, doubt := range cfg.doubts {
+		s.log.Warn(doubt)
 	}
 	s.serving, s.stopServing = context.WithCancel(context.Background())
 	if err := s.assemble(); err != nil {

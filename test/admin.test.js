@@ -130,7 +130,7 @@ test("metrics count what happened, under labels that no client chooses", async (
 
   const text = await until(async () => {
     const scrape = await (await call(server, "/metrics")).text();
-    return scrape.includes("parlor_dropped_clients_total{") && scrape.includes('parlor_connections{protocol="socketio"} 2') && scrape;
+    return scrape.includes('{cause="protocol_error"} 1') && scrape.includes('parlor_connections{protocol="socketio"} 2') && scrape;
   });
   for (const line of [
     'parlor_connections{protocol="stomp"} 0',

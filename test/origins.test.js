@@ -40,6 +40,12 @@ test("CLIENT_URL matches the origins it means, in place of loopback", async (t) 
   assert.equal(await statusFor(server, "http://slash.example"), 403);
 });
 
+test("CLIENT_URL lets in a page from a file, and a domain's subdomains", async (t) => {
+  const server = await start(t, { CLIENT_URL: "https://*.game.example,null" });
+  for (const origin of ["null", "https://pr-7.game.example"]) await assertAllowed(server, origin);
+  assert.equal(await statusFor(server, "https://mygame.example"), 403);
+});
+
 test("under * the origin is echoed, with credentials", async (t) => {
   await assertAllowed(await start(t, { CLIENT_URL: "*" }), "https://any.example");
 });

@@ -28,6 +28,7 @@ for (const [form, bytes] of Object.entries({
   "a clean file": clean,
   "a BOM": `\uFEFF${clean}`,
   CRLF: windows,
+  "shared with another program": `[app]\n${clean}KEY="-----BEGIN KEY-----\nMAX_PAYLOAD=\n-----END KEY-----"\n`,
   "UTF-16 from PowerShell": Buffer.from(`\uFEFF${windows}`, "utf16le"),
 })) {
   test(`.env: ${form}`, async (t) => {
@@ -67,7 +68,7 @@ test("a Windows path is kept as typed", { skip: process.platform === "win32" }, 
 });
 
 test("a bad line is told by its number, with none of the file's values", async (t) => {
-  const { code, output } = await run([], { cwd: folderWith(t, "PORT=0\nhush hush\nADMIN_TOKEN=hush\n") });
+  const { code, output } = await run([], { cwd: folderWith(t, "PORT=0\nSTORE hush\nADMIN_TOKEN=hush\n") });
   assert.equal(code, 2);
   assert.match(output, /line 2 of \.env/);
   assert.doesNotMatch(output, /hush/);
@@ -89,6 +90,15 @@ test("a bad value stops the server with the setting's name", async (t) => {
     assert.doesNotMatch(output, /hush/);
   }
   assert.deepEqual(fs.readdirSync(cwd), [], "a server that never started leaves no data folder");
+});
+
+test("a likely mistake gets a warning, and a plain meaning none", async (t) => {
+  const warnings = async (dotEnv) => (await startServer(t, { cwd: folderWith(t, dotEnv) })).logs().match(/WARN.*/g) ?? [];
+  const doubted = await warnings("GRACE_PERIOD=30000\nPING_TIMEOUT=500\nREDIS_URL=redis://:hush@127.0.0.1:${REDIS_PORT}");
+  assert.equal(doubted.length, 3);
+  assert.match(String(doubted), /put the URL in STORE.*GRACE_PERIOD=30000 counts seconds: write 30000ms.*PING_TIMEOUT=500 /);
+  assert.doesNotMatch(String(doubted), /hush/);
+  assert.deepEqual(await warnings("GRACE_PERIOD=30000s\nROOM_TTL=86400\nREDIS_URL=redis://127.0.0.1\nSTORE=embedded"), []);
 });
 
 test(".env.example works when copied", async (t) => {
@@ -129,6 +139,20 @@ test("STATIC_DIR replaces the page, and may hold the client library", async (t) 
   assert.equal(await (await get("/socket.io/socket.io.js")).text(), "// offline");
   assert.match((await get("/socket.io/socket.io.min.js")).headers.get("location"), /^https:\/\/cdn\.socket\.io\//);
   assert.ok((await handshake(server)).sid);
+});
+
+test("STATIC_DIR gives an app its routes, and no API's", async (t) => {
+  const site = tempDir(t);
+  fs.writeFileSync(path.join(site, "index.html"), "<p>mine</p>");
+  for (const CLASSIC_API of ["on", "off"]) {
+    const server = await startServer(t, { env: { STATIC_DIR: site, CLASSIC_API } });
+    const isPage = async (route) => (await (await fetch(server.url + route, { headers: { accept: "text/html" } })).text()) === "<p>mine</p>";
+    assert.ok(await isPage("/board"));
+    assert.equal(await isPage("/game/7"), CLASSIC_API === "off");
+    for (const route of ["/none.js", "/api/v1/x", "/api/v2", "/game/info", "/socket.io/x", "/admin/x", "/admin/api/x", "/metrics", "/healthz/"]) {
+      assert.equal(await isPage(route), false, route);
+    }
+  }
 });
 
 test("LOG_FORMAT=json makes every line JSON", async (t) => {

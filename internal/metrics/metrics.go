@@ -20,6 +20,7 @@ type Metrics struct {
 	refusals *prometheus.CounterVec
 	dropped  *prometheus.CounterVec
 	commits  prometheus.Histogram
+	games    func() []string
 }
 
 // New returns metrics that stand at zero.
@@ -32,6 +33,7 @@ func New() *Metrics {
 	}
 	return &Metrics{
 		registry: registry,
+		games:    func() []string { return nil },
 		moves:    counter("parlor_moves_total", "game", "Moves accepted and stored."),
 		refusals: counter("parlor_refusals_total", "code", "Requests refused."),
 		dropped:  counter("parlor_dropped_clients_total", "cause", "Socket.IO connections that the server ended."),
@@ -54,6 +56,23 @@ func (m *Metrics) Refusal(code string) { m.refusals.WithLabelValues(code).Inc() 
 
 // Dropped counts a connection that the server ended.
 func (m *Metrics) Dropped(cause string) { m.dropped.WithLabelValues(cause).Inc() }
+
+// Expect starts the counters of these refusal codes and drop causes at zero.
+// Prometheus sees no increase in a counter's first sample, so it would miss the first counts.
+func (m *Metrics) Expect(codes, causes []string) {
+	startAtZero(m.refusals, codes)
+	startAtZero(m.dropped, causes)
+}
+
+func startAtZero(counter *prometheus.CounterVec, labels []string) {
+	for _, label := range labels {
+		counter.WithLabelValues(label)
+	}
+}
+
+// WatchGames has names asked at each scrape, to start each game's moves at zero.
+// Call it before serving.
+func (m *Metrics) WatchGames(names func() []string) { m.games = names }
 
 // WatchConnections has count asked at each scrape. Call it once for a protocol.
 func (m *Metrics) WatchConnections(protocol string, count func() int) {
@@ -80,5 +99,9 @@ func (m *Metrics) WatchRooms(count func() (int, error)) {
 
 // Handler serves a scrape, to anyone.
 func (m *Metrics) Handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+	scrape := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		startAtZero(m.moves, m.games())
+		scrape.ServeHTTP(w, r)
+	})
 }

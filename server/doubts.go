@@ -1,0 +1,26 @@
+package server
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/parlor/parlor/internal/config"
+)
+
+// timeSetting is a setting whose bare numbers are seconds, though Node's are milliseconds.
+func (c *Config) timeSetting(name string, p *time.Duration, most time.Duration, help string) config.Setting {
+	return config.Setting{Name: name, Value: config.Duration(p, most), Help: help, Review: func(written func(string) string) {
+		if n := written(name); config.LooksLikeMilliseconds(n) {
+			c.doubts = append(c.doubts, fmt.Sprintf("%s=%s counts seconds: write %[2]sms if you meant milliseconds, or %[2]ss to end this warning", name, n))
+		}
+	}}
+}
+
+// storeSetting does not follow REDIS_URL, which hosts set for any program that may want a cache.
+func (c *Config) storeSetting(help string) config.Setting {
+	return config.Setting{Name: "STORE", Value: config.Secret(&c.Store), Help: help, Review: func(written func(string) string) {
+		if written("REDIS_URL") != "" && written("STORE") == "" && c.Store == "embedded" {
+			c.doubts = append(c.doubts, "REDIS_URL is not Parlor's setting: put the URL in STORE to use Redis, or set STORE=embedded to end this warning")
+		}
+	}}
+}
