@@ -51,11 +51,6 @@ function shelf(storage) {
 const browser = shelf(() => localStorage);
 const tab = shelf(() => sessionStorage);
 
-/** 128 random bits. crypto.randomUUID is missing on plain http. */
-export function randomId() {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 /** @returns {string} */
 export const savedName = () => browser.get("name") ?? "";
 

@@ -1,6 +1,6 @@
 // Putting things into plain words.
 
-/** @import { Refusal } from "../../types/parlor" */
+/** @import { Outcome, Refusal } from "../../types/parlor" */
 
 /** @type {Record<string, string>} */
 const refusals = {
@@ -8,6 +8,7 @@ const refusals = {
   room_full: "There is no free seat in this room right now.",
   wrong_password: "That is not the password.",
   not_your_turn: "It is not your turn yet.",
+  stale_turn: "That move came too late, so it was not played.",
   not_playing: "That match is not running.",
   rate_limited: "That was a lot at once. Wait a moment and try again.",
   game_failed: "The game's rules hit a fault, so nothing was changed.",
@@ -56,12 +57,13 @@ export function isolate(name) {
 }
 
 /**
- * Turns seconds into "2:05", or "1:02:05".
+ * Turns seconds into "2:05", "1:02:05" or "2d 5h".
  *
  * @param {number} seconds
  */
 export function clockFace(seconds) {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
   const parts = hours > 0 ? [hours, minutes, seconds % 60] : [minutes, seconds % 60];
   return parts.map((part, i) => String(part).padStart(i > 0 ? 2 : 1, "0")).join(":");
 }
@@ -82,4 +84,16 @@ export function describeMove(move) {
     value === true ? humanize(key) : `${humanize(key)} ${describeMove(value)}`,
   );
   return parts.join(", ") || "Move";
+}
+
+/** @type {Record<string, string>} */
+const causes = { forfeit: " by forfeit", timeout: " on time" };
+
+/** @type {(outcome: Outcome, name: (seat: number) => string, you: number | null) => string} */
+export function verdict({ winners, reason }, name, you) {
+  if (reason === "aborted") return "The match was called off";
+  if (winners.length === 0) return reason === "draw" || reason === "win" ? "It's a draw" : "Nobody wins";
+  const how = causes[reason] ?? "";
+  if (you !== null && winners.includes(you)) return winners.length > 1 ? `You share the win${how}!` : `You win${how}!`;
+  return `${listOf(winners.map(name))} ${winners.length > 1 ? "win" : "wins"}${how}`;
 }

@@ -4,8 +4,9 @@
 /** @import { Connection } from "../net/connection.js" */
 import { levelPicker } from "../controls.js";
 import { button, field, form, h } from "../dom.js";
-import { randomId, savedName, saveSeat } from "../memory.js";
+import { savedName, saveSeat } from "../memory.js";
 import { accepted } from "../notices.js";
+import { randomId } from "../retry.js";
 import { roomLink } from "../routes.js";
 import { count } from "../words.js";
 import { optionFields } from "./options.js";

@@ -3,9 +3,10 @@
 /** @import { GameInfo } from "../../../types/parlor" */
 import { nameField } from "../controls.js";
 import { field, form, h, offerFocus, redraw } from "../dom.js";
-import { randomId, savedSeats, saveSeat } from "../memory.js";
+import { savedSeats, saveSeat } from "../memory.js";
 import { connectAs } from "../net/session.js";
 import { accepted } from "../notices.js";
+import { randomId } from "../retry.js";
 import { parseRoomLink, roomLink } from "../routes.js";
 import { gameCard } from "./game-card.js";
 import { lobbyPanel } from "./lobby.js";

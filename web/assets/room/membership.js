@@ -1,11 +1,9 @@
 // One player's or spectator's place in a room: keeps it through reconnections, and keeps the newest state.
 
-/** @import { Refusal, Reply, Room } from "../../../types/parlor" */
+/** @import { Refusal, Room } from "../../../types/parlor" */
 /** @import { Connection } from "../net/connection.js" */
-import { randomId } from "../memory.js";
-
-/** The pauses before trying again something that the server could not store. */
-const RETRY_MS = [300, 1000, 3000, 6000];
+import { setServerTime } from "../clock.js";
+import { persist } from "../retry.js";
 
 /** @type {Refusal} */
 const unseated = { code: "unseated", message: "You no longer have a seat in this room." };
@@ -25,8 +23,6 @@ const forStrangers = new Set(["wrong_password", "room_full"]);
 export class Membership {
   /** @type {Room | undefined} */
   room;
-  /** The server's clock less ours. */
-  skew = 0;
   /** The newest version heard since last asking to join. */
   #version = -1;
 
@@ -48,7 +44,7 @@ export class Membership {
       seated = room.seat !== null;
       this.room = room;
       this.#version = room.version;
-      this.skew = room.now - Date.now();
+      setServerTime(room.now);
       listener.changed();
     };
     // The token alone would bring a seat back, but not a spectator's place, nor word that the room has gone.
@@ -69,28 +65,4 @@ export class Membership {
     );
     connection.whenOnline(signal, join);
   }
-
-  /**
-   * Plays a move. However often it has to be sent, it counts once, and only in this match.
-   *
-   * @param {any} move
-   */
-  move(move) {
-    const { roomId, match } = /** @type {Room} */ (this.room);
-    const turn = { roomId, match, move, moveId: randomId() };
-    return persist(() => this.connection.ask("player-turn", turn));
-  }
-}
-
-/**
- * @template Fields
- * @param {() => Promise<Reply<Fields>>} ask
- */
-async function persist(ask) {
-  for (const pause of RETRY_MS) {
-    const reply = await ask();
-    if (reply.ok || reply.error.code !== "unavailable") return reply;
-    await new Promise((resolve) => setTimeout(resolve, pause));
-  }
-  return ask();
 }

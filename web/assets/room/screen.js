@@ -4,9 +4,10 @@
 /** @import { Seat } from "../memory.js" */
 /** @import { RoomRoute } from "../routes.js" */
 import { h } from "../dom.js";
-import { findSeat, forgetSeat, randomId, savedName, savedPassword, savePassword, saveSeat } from "../memory.js";
+import { findSeat, forgetSeat, savedName, savedPassword, savePassword, saveSeat } from "../memory.js";
 import { Connection } from "../net/connection.js";
 import { connectAs, disconnect } from "../net/session.js";
+import { randomId } from "../retry.js";
 import { HOME, roomLink } from "../routes.js";
 import { showInvitation, showPasswordPrompt, showRefusal } from "./door.js";
 import { Membership } from "./membership.js";

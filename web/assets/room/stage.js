@@ -1,16 +1,16 @@
-// Loads a game's board and keeps it drawn. A board that fails gives way to the plain one.
+// Mounts a game's board and keeps it drawn. A board that fails gives way to the plain one.
 
-/** @import { Board, GameInfo, Host, Match, Mount } from "../../../types/parlor" */
+/** @import { Board, GameEvent, GameInfo, Host, Match, Mount, ReplayStep, Signal } from "../../../types/parlor" */
 import { h } from "../dom.js";
 import { announce, toast } from "../notices.js";
-
-const builtIn = new Set(["tictactoe", "marbles", "wordgrid"]);
+import { loadBoard, loadBuiltIn } from "./boards.js";
 
 /**
- * @param {Pick<Host, "move" | "name" | "headline">} table
+ * @param {Pick<Host, "move" | "action" | "signal" | "name" | "headline">} table
  * @param {AbortSignal} signal
+ * @param {() => void} [mounted] called when a board has first been drawn
  */
-export function createStage(table, signal) {
+export function createStage(table, signal, mounted) {
   const element = h("div", { class: "stage" });
   /** Names the board on show; a new match or a replay gets a new one. */
   let showing = "";
@@ -18,22 +18,33 @@ export function createStage(table, signal) {
   let latest;
   /** @type {Board | undefined} */
   let board;
-  let mounts = 0;
+  /** Aborted when the board goes. */
+  let life = new AbortController();
+  const pushes = new EventTarget();
 
-  /** @type {Host} */
-  const host = {
+  /** @type {(life: AbortSignal) => Host} */
+  const hostFor = (life) => ({
     ...table,
     announce,
+    // A timer of the last match's board must not play in this one.
+    move: async (move) => !life.aborted && table.move(move),
+    action: async (name, data) => !life.aborted && table.action(name, data),
+    signal: (data, options) => void (life.aborted || table.signal(data, options)),
+    asset: (file) => new URL(`games/${latest.game}/assets/${encodePath(file)}`, location.href).href,
+    /** @type {(kind: string, listener: (push: any) => void) => void} */
+    on: (kind, listener) =>
+      pushes.addEventListener(kind, (event) => listener(/** @type {CustomEvent} */ (event).detail), { signal: life }),
     css(text) {
       const sheet = new CSSStyleSheet();
       sheet.replaceSync(text);
       document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
     },
-  };
+  });
 
   function clear() {
     const old = board;
-    mounts++;
+    life.abort();
+    life = new AbortController();
     board = undefined;
     element.replaceChildren();
     document.adoptedStyleSheets = [];
@@ -48,16 +59,18 @@ export function createStage(table, signal) {
   /** @type {(loading: Promise<{default: Mount}>, failed: (error: unknown) => void) => Promise<void>} */
   async function mount(loading, failed) {
     clear();
-    const mine = mounts;
+    const { signal } = life;
+    element.append(h("p", { class: "quiet slow" }, "Loading the board…"));
     try {
       const module = await loading;
-      if (mine !== mounts) return;
+      if (signal.aborted) return;
       const root = h("div", { class: "board" });
-      element.append(root);
-      board = module.default(root, host);
+      element.replaceChildren(root);
+      board = module.default(root, hostFor(signal));
       board.update(latest);
+      mounted?.();
     } catch (error) {
-      if (mine === mounts) failed(error);
+      if (!signal.aborted) failed(error);
     }
   }
 
@@ -71,6 +84,7 @@ export function createStage(table, signal) {
   signal.addEventListener("abort", clear);
   return {
     element,
+
     /** @type {(match: Match | null, info: GameInfo | undefined, replay: boolean) => void} */
     show(match, info, replay) {
       const before = showing;
@@ -81,10 +95,7 @@ export function createStage(table, signal) {
       }
       latest = match;
       if (showing !== before) {
-        const loading = info?.ui
-          ? import(new URL(info.ui, location.href).href)
-          : loadBuiltIn(builtIn.has(match.game) ? match.game : "plain");
-        mount(loading, fallBack);
+        mount(loadBoard(match.game, info), fallBack);
         return;
       }
       try {
@@ -93,22 +104,25 @@ export function createStage(table, signal) {
         fallBack(error);
       }
     },
+
+    /** @type {(kind: "event" | "signal", push: GameEvent | Signal) => void} */
+    hear: (kind, push) => void pushes.dispatchEvent(new CustomEvent(kind, { detail: push })),
+
+    /**
+     * The board's own words for a step of a replay, if it has any.
+     *
+     * @param {ReplayStep} step
+     */
+    describe(step) {
+      try {
+        return board?.describe?.(step);
+      } catch (error) {
+        reportError(error);
+        return undefined;
+      }
+    },
   };
 }
 
-/** @type {Map<string, Promise<unknown>>} */
-const styles = new Map();
-
-/** @param {string} name */
-async function loadBuiltIn(name) {
-  if (!styles.has(name)) {
-    styles.set(
-      name,
-      new Promise((done) =>
-        document.head.append(h("link", { rel: "stylesheet", href: `boards/${name}.css`, onload: done, onerror: done })),
-      ),
-    );
-  }
-  const [module] = await Promise.all([import(`../boards/${name}.js`), styles.get(name)]);
-  return module;
-}
+/** @param {string} file */
+const encodePath = (file) => file.split("/").map(encodeURIComponent).join("/");

@@ -1,13 +1,15 @@
-// Whose turn it is or how the match ended, on the page and in the tab's title, and the clock.
+// The line above the board: whose turn it is or how the match ended, and the clock.
 
-/** @import { Outcome, Room } from "../../../types/parlor" */
+/** @import { Room } from "../../../types/parlor" */
+import { onTick, secondsUntil } from "../clock.js";
 import { h, redraw } from "../dom.js";
 import { announce } from "../notices.js";
-import { clockFace, listOf } from "../words.js";
+import { setTitle } from "../title.js";
+import { clockFace, listOf, verdict } from "../words.js";
 
 const HURRY_SECONDS = 10;
 
-/** @typedef {{name(seat: number): string, you: number | null, skew: number, title: string}} Viewer */
+/** @typedef {{name(seat: number): string, you: number | null, title: string, headline?: string}} Viewer */
 
 /**
  * @param {HTMLElement} actions shown at the end of the line
@@ -17,7 +19,7 @@ export function statusLine(actions, signal) {
   const headline = h("h2");
   const clock = h("span", { class: "clock", role: "timer", "aria-label": "Time left", hidden: true });
   const element = h("div", { class: "status" }, headline, actions, clock);
-  /** On our own clock. @type {number | null} */
+  /** @type {number | null} */
   let deadline = null;
   /** A board's own words for whose turn it is. */
   let custom = "";
@@ -26,14 +28,13 @@ export function statusLine(actions, signal) {
   function tick() {
     clock.hidden = deadline === null;
     if (deadline === null) return;
-    const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+    const seconds = secondsUntil(deadline);
     const hurry = seconds <= HURRY_SECONDS;
     if (seconds === HURRY_SECONDS && !clock.classList.contains("hurry")) announce(`${seconds} seconds left.`);
     clock.classList.toggle("hurry", hurry);
     redraw(clock, clockFace(seconds));
   }
-  const timer = setInterval(tick, 200);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  onTick(signal, tick);
 
   return {
     element,
@@ -45,38 +46,27 @@ export function statusLine(actions, signal) {
     /** @type {(room: Room, viewer: Viewer) => void} */
     update(room, viewer) {
       refresh = () => {
-        const text = (room.status === "playing" && custom) || describe(room, viewer);
+        const text = viewer.headline || (room.status === "playing" && custom) || describe(room, viewer);
         if (text !== headline.textContent) announce(text);
         redraw(headline, text);
-        document.title = `${text} · ${viewer.title} · Parlor`;
+        setTitle(`${text} · ${viewer.title}`);
       };
       refresh();
       const { you } = viewer;
-      element.classList.toggle("yours", you !== null && (room.outcome?.winners ?? room.active).includes(you));
-      deadline = room.deadline === null ? null : room.deadline - viewer.skew;
+      const yours = !viewer.headline && you !== null && (room.outcome?.winners ?? room.active).includes(you);
+      element.classList.toggle("yours", yours);
+      deadline = room.deadline;
       tick();
     },
   };
 }
 
 /** @type {(room: Room, viewer: Viewer) => string} */
-function describe({ status, outcome, active }, viewer) {
+function describe({ status, outcome, active }, { name, you }) {
   if (status === "waiting") return "Waiting for players";
-  if (outcome) return verdict(outcome, viewer);
-  const { name, you } = viewer;
+  if (outcome) return verdict(outcome, name, you);
   if (you !== null && active.includes(you)) return "Your turn";
   if (active.length === 1) return `${name(active[0])}'s turn`;
-  return active.length === 0 ? "One moment…" : `Waiting for ${listOf(active.map(name))}`;
-}
-
-/** @type {Record<string, string>} */
-const causes = { forfeit: " by forfeit", timeout: " on time" };
-
-/** @type {(outcome: Outcome, viewer: Viewer) => string} */
-function verdict({ winners, reason }, { name, you }) {
-  if (reason === "aborted") return "The match was called off";
-  if (winners.length === 0) return "It's a draw";
-  const how = causes[reason] ?? "";
-  if (you !== null && winners.includes(you)) return winners.length > 1 ? `You share the win${how}!` : `You win${how}!`;
-  return `${listOf(winners.map(name))} ${winners.length > 1 ? "win" : "wins"}${how}`;
+  // A game of actions alone has no turns.
+  return active.length === 0 ? "In play" : `Waiting for ${listOf(active.map(name))}`;
 }

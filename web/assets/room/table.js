@@ -1,15 +1,14 @@
 // The inside of a room: the players, the board or the wait for it, and what can be done next.
 
-/** @import { GameInfo, Match, Room } from "../../../types/parlor" */
+/** @import { GameInfo, Room } from "../../../types/parlor" */
 /** @import { Membership } from "./membership.js" */
 import { chatPanel } from "../chat.js";
 import { button, h, offerFocus, redraw } from "../dom.js";
 import { accepted, announce, confirmed, toast } from "../notices.js";
 import { count, isolate, listOf, shorten } from "../words.js";
+import { createPlay } from "./play.js";
 import { playerList } from "./players.js";
 import { replayControls } from "./replay.js";
-import { createStage } from "./stage.js";
-import { statusLine } from "./status.js";
 import { waitingPanel } from "./waiting.js";
 
 /**
@@ -38,28 +37,27 @@ export function createTable(members, signal, door) {
     return current.find(({ room }) => room?.seat != null && room.active.includes(room.seat)) ?? current[0];
   }
 
-  /** @param {unknown} move */
-  async function move(move) {
-    const member = members.find((member) => room.active.includes(member.room?.seat ?? -1)) ?? members[0];
-    return accepted(await member.move(move));
+  /** @type {import("./play.js").Send} */
+  function send(event, fields, seat) {
+    return (members.find((member) => member.room?.seat === seat) ?? members[0]).connection.ask(event, fields);
   }
 
   const heading = h("h1", { tabindex: -1 });
   const facts = h("p", { class: "quiet" });
   const exit = h("div");
   const players = h("ul", { class: "players", "aria-label": "Players" });
-  const actions = h("div", { class: "next" });
-  const status = statusLine(actions, signal);
+  const play = createPlay(send, signal);
+  const { actions } = play.slots;
   const waiting = waitingPanel(connection);
-  const stage = createStage({ move, name, headline: status.override }, signal);
   const replaySlot = h("div");
+  play.slots.notes.append(replaySlot, waiting.element);
   const chat = chatPanel("Chat", async (text) => accepted(await connection.ask("chat", { roomId: room.roomId, text })));
   const element = h(
     "div",
     { class: shared ? "room shared" : "room" },
     h("div", { class: "room-head" }, h("div", {}, heading, facts), exit),
     players,
-    h("div", { class: "card table" }, status.element, replaySlot, waiting.element, stage.element),
+    play.element,
     !shared && chat.element,
   );
 
@@ -69,6 +67,10 @@ export function createTable(members, signal, door) {
     // On a phone the chat is below the board.
     if (!message.history && chat.outOfSight()) toast(`${isolate(message.name)}: ${shorten(message.text)}`);
   });
+  connection.on("game-event", signal, (event) => play.hear("event", event));
+  connection.on("signal", signal, (push) => play.hear("signal", push));
+  connection.on("online", signal, () => play.setOnline(true));
+  connection.on("offline", signal, () => play.setOnline(false));
   connection.whenOnline(signal, listGames);
 
   async function listGames() {
@@ -108,13 +110,7 @@ export function createTable(members, signal, door) {
     waiting.update(room, info);
     redraw(actions, nextSteps());
     if (!replay) replaySlot.replaceChildren();
-    if (games)
-      stage.show(
-        replay?.frame(room) ?? (room.view === null ? null : /** @type {Match} */ (room)),
-        info,
-        Boolean(replay),
-      );
-    status.update(room, { name, you: shared ? null : room.seat, skew: member.skew, title: heading.textContent ?? "" });
+    play.update(room, games ? info : null, { replay: replay?.frame(room), shared });
     if (before?.status !== room.status) offerFocus(heading);
   }
 
