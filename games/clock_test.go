@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/internal/playtest"
@@ -24,6 +25,22 @@ func puppetGame() games.Game {
 	rules.Leave = func(s *puppet, seat int, _ *games.Step[none]) {
 		s.Active = slices.DeleteFunc(s.Active, func(active int) bool { return active == seat })
 	}
+	rules.Join = func(s *puppet, seat int, _ *games.Step[none]) error {
+		s.Active = append(s.Active, seat)
+		return nil
+	}
+	rules.Actions = []games.AnyAction[none, puppet]{games.ActionRules[none, puppet, puppet]{
+		Name: "show",
+		Do: func(s *puppet, _ int, data puppet, step *games.Step[none]) error {
+			if !slices.Equal(s.Active, data.Active) {
+				step.Emit("shown", nil)
+				step.Pause(2 * time.Second)
+			}
+			*s = data
+			return nil
+		},
+	}}
+	rules.MaxPlayers = 5
 	return games.Clocked(games.New(rules))
 }
 
@@ -33,13 +50,7 @@ func startClock(t *testing.T) (*playtest.Match, func(milliseconds int64)) {
 	m := playtest.Start(t, puppetGame(), `{"turnSeconds":10}`, 1, 0, 1, 2, 3)
 	return m, func(want int64) {
 		t.Helper()
-		saved, err := m.Save(nil)
-		if err == nil {
-			m.State, err = m.Game.Load(m.Table, saved)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		m.Reload()
 		if got := m.Status().Deadline - m.Now; got != want {
 			t.Errorf("%d ms are left, want %d", got, want)
 		}
@@ -98,6 +109,52 @@ func TestTheEarlierDeadlineComesFirst(t *testing.T) {
 	left(10_000)
 	m.Timeout()
 	m.Ended(`{"winners":[0,2,3],"reason":"timeout"}`)
+}
+
+func TestActionsAndJoinsRestartNoClock(t *testing.T) {
+	m, left := startClock(t)
+	m.Leave(2)
+	m.Leave(3)
+	m.Now += 4000
+	m.Act(0, "show", `{"active":[0,1]}`)
+	m.Join(3)
+	m.Join(4)
+	left(6000)
+	m.Timeout()
+	m.Ended(`{"winners":[1,3,4],"reason":"timeout"}`)
+}
+
+func TestAPauseHoldsBackTheClocksThatItStarts(t *testing.T) {
+	m, left := startClock(t)
+	m.Act(0, "show", `{"active":[1]}`)
+	left(12_000)
+}
+
+func TestTurnClockIsToldFromTheGamesDeadline(t *testing.T) {
+	m, _ := startClock(t)
+	m.Play(0, `{"active":[1],"deadline":%d}`, m.Now+3000)
+	if s := m.Status(); s.Deadline != m.Now+3000 || s.TurnClock != m.Now+10_000 {
+		t.Errorf("at %d the status is %+v", m.Now, s)
+	}
+}
+
+func TestReportsThroughTheClock(t *testing.T) {
+	m, _ := startClock(t)
+	m.Now += 1000
+	m.Act(0, "show", `{"active":[0]}`)
+	if !m.Report().Unchanged {
+		t.Error("an action that did nothing changed something")
+	}
+	m.Play(0, `{"active":[0]}`)
+	if m.Report().Unchanged {
+		t.Error("a move that restarted a clock changed nothing")
+	}
+	m.Act(0, "show", `{"active":[1]}`)
+	emitted := len(m.Report().Events)
+	m.Timeout()
+	if again := len(m.Report().Events); emitted != 1 || again != 0 {
+		t.Errorf("the action emitted %d events, and running out of time %d", emitted, again)
+	}
 }
 
 func TestClockOption(t *testing.T) {

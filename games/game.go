@@ -43,7 +43,10 @@ type Info struct {
 	// Rules is how to play and score, as plain text with a blank line between paragraphs.
 	Rules string
 	// Version names these rules. A match keeps the version it began with.
-	Version    string
+	Version string
+	// Replaces is the version before, if any, which a [Registry] keeps for the
+	// matches that began under it.
+	Replaces   Game
 	MinPlayers int
 	MaxPlayers int
 	Options    json.RawMessage // a JSON Schema

@@ -15,7 +15,7 @@ type Registry struct {
 
 // Put offers a game, in place of any other of its name. Matches that began
 // under a replaced version play on under it, so a compiled game whose rules
-// change is put twice: the old version, then the new.
+// change names the old version in [Info.Replaces], or is put after it.
 func (r *Registry) Put(g Game) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -55,8 +55,10 @@ func (r *Registry) Version(name, version string) Game {
 	defer r.mu.RUnlock()
 	for _, list := range [][]Game{r.offered, r.retired} {
 		for _, g := range list {
-			if info := g.Info(); info.Name == name && info.Version == version {
-				return g
+			for ; g != nil && g.Info().Name == name; g = g.Info().Replaces {
+				if g.Info().Version == version {
+					return g
+				}
 			}
 		}
 	}

@@ -30,3 +30,20 @@ func TestRegistry(t *testing.T) {
 		t.Error("a removed game is on offer")
 	}
 }
+
+func TestAGameBringsTheVersionsThatItReplaces(t *testing.T) {
+	var versions []games.Game
+	var last games.Game
+	for _, version := range []string{"1", "2", "3"} {
+		rules := counter()
+		rules.Version, rules.Replaces = version, last
+		last = games.Clocked(games.New(rules))
+		versions = append(versions, last)
+	}
+	var r games.Registry
+	r.Put(last)
+	got := []games.Game{r.Version("test", "1"), r.Version("test", "2"), r.Get("test")}
+	if !slices.Equal(got, versions) || len(r.List()) != 1 || r.Version("test", "4") != nil {
+		t.Errorf("got %v, want %v", got, versions)
+	}
+}

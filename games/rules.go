@@ -1,10 +1,12 @@
 package games
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"reflect"
 	"runtime/debug"
@@ -26,15 +28,18 @@ import (
 // default, min, max and enum (separated by commas). They are enforced before
 // the rules see a value, and those of O make its JSON Schema.
 //
-// Move, Timeout, Leave and Scramble get a private copy of the state to change
-// in place; the other functions only read it. A panic fails the step it
-// happened in, and nothing else.
+// Move, Timeout, Leave, Join, Scramble and actions get a private copy of the
+// state to change in place; the other functions only read it. A panic fails the
+// step it happened in, and nothing else. A move or an action that changes
+// nothing, emits nothing and draws no random number is not stored.
 type Rules[O, S, M, V any] struct {
 	// These fill the game's [Info].
-	Name, Title, Description, Version string
-	MinPlayers, MaxPlayers            int
-	OfferMoves                        bool
-	UI                                []byte
+	Name, Title, Description, Rules, Version string
+	MinPlayers, MaxPlayers                   int
+	OfferMoves, Timed                        bool
+	UI                                       []byte
+	Assets                                   fs.FS
+	Replaces                                 Game
 
 	// Setup returns the first state.
 	Setup func(step *Step[O]) S
@@ -60,6 +65,20 @@ type Rules[O, S, M, V any] struct {
 	Timeout  func(s *S, step *Step[O])
 	// Leave takes a seat out of the match. Without it the others win by [Forfeit].
 	Leave func(s *S, seat int, step *Step[O])
+	// Stay is the fewest players with whom a match goes on after Leave, at most
+	// MinPlayers. With fewer, and no Outcome, they win by [Forfeit]. With 0 only
+	// Outcome decides.
+	Stay int
+	// Join seats a newcomer in a running match, in a seat that is new to it or
+	// has been left. An [Illegal] error turns them away.
+	Join func(s *S, seat int, step *Step[O]) error
+	// Actions are what any seat in the match may do at any time: see [ActionRules].
+	Actions []AnyAction[O, S]
+	// Audience returns the seats that hear a seat's chat or signals, or nil for
+	// the whole room. An empty list is nobody. After the match, all hear all.
+	Audience func(s *S, seat int, channel Channel) []int
+	// Redact returns what a replay shows of a move, which is otherwise all of it.
+	Redact func(move M, seat int) any
 	// Moves lists the legal moves of an active seat.
 	Moves func(view V, seat int) []M
 	// Bot chooses a move, or nil to wait, and how long a person would take over
@@ -71,25 +90,6 @@ type Rules[O, S, M, V any] struct {
 	NoSecrets bool
 	// AppendView writes a view's JSON, where encoding/json proves too slow.
 	AppendView func(view V, dst []byte) []byte
-}
-
-// Step is what [Rules] know beyond their state. They must not change or keep it.
-type Step[O any] struct {
-	Options O
-	Seats   []int // as in Table
-	Opener  int
-	Now     int64 // as in Context
-
-	seed [32]byte
-	rand *rand.Rand
-}
-
-// Rand returns the step's secret random generator.
-func (s *Step[O]) Rand() *rand.Rand {
-	if s.rand == nil {
-		s.rand = Context{Seed: s.seed}.Rand()
-	}
-	return s.rand
 }
 
 // Won returns the outcome in which the given seats win. With none it is a draw.
@@ -115,8 +115,12 @@ type typedGame[O, S, M, V any] struct {
 	info    Info
 	options *shape
 	move    *shape
+	actions []action[O, S] // in the order of info.Actions
 	unshare unsharer
 	scratch sync.Pool // of *scratch[O, M]
+	// tracksLeavers is set if states must know who has left. Other games do not
+	// store that, so their recorded matches stay the same byte for byte.
+	tracksLeavers bool
 
 	recent         recent[O]
 	unshareOptions unsharer
@@ -133,6 +137,10 @@ func (g *typedGame[O, S, M, V]) compile() (err error) {
 		return errors.New("it needs Setup, Active, Move, Outcome and View")
 	case (r.Deadline == nil) != (r.Timeout == nil):
 		return errors.New("it needs both Deadline and Timeout, or neither")
+	case r.Stay < 0 || r.Stay > r.MinPlayers || r.Stay > 0 && r.Leave == nil:
+		return errors.New("it needs Leave for Stay, and 0 <= Stay <= MinPlayers")
+	case r.Replaces != nil && (r.Replaces.Info().Name != r.Name || r.Replaces.Info().Version == r.Version):
+		return errors.New("it needs the same Name as the game that it Replaces, and another Version")
 	case r.OfferMoves && r.Moves == nil:
 		return errors.New("it needs Moves for OfferMoves")
 	}
@@ -149,13 +157,15 @@ func (g *typedGame[O, S, M, V]) compile() (err error) {
 		return fmt.Errorf("state: %w", err)
 	}
 	g.scratch.New = func() any { return new(scratch[O, M]) }
+	g.tracksLeavers = r.Leave != nil && (r.Stay > 0 || r.Join != nil || r.Audience != nil || len(r.Actions) > 0)
 	g.info = Info{
-		Name: r.Name, Title: r.Title, Description: r.Description, Version: r.Version,
-		MinPlayers: r.MinPlayers, MaxPlayers: r.MaxPlayers,
-		Bots: r.Bot != nil || r.Moves != nil, OfferMoves: r.OfferMoves, UI: r.UI,
+		Name: r.Name, Title: cmp.Or(r.Title, r.Name), Description: r.Description, Rules: r.Rules,
+		Version: r.Version, Replaces: r.Replaces, MinPlayers: r.MinPlayers, MaxPlayers: r.MaxPlayers,
+		Bots: r.Bot != nil || r.Moves != nil, OfferMoves: r.OfferMoves, Timed: r.Timed, Joinable: r.Join != nil,
+		UI: r.UI, Assets: r.Assets,
 	}
-	if r.Title == "" {
-		g.info.Title = r.Name
+	if err := g.compileActions(); err != nil {
+		return err
 	}
 	g.info.Options, err = json.Marshal(g.options)
 	return err
@@ -193,7 +203,7 @@ func (g *typedGame[O, S, M, V]) Start(table Table, ctx Context) (_ State, err er
 	}
 	step := s.match.step(ctx)
 	s.data = g.rules.Setup(&step)
-	return s.seal()
+	return s.seal(step.report)
 }
 
 func (g *typedGame[O, S, M, V]) Load(table Table, saved []byte) (_ State, err error) {
@@ -205,7 +215,7 @@ func (g *typedGame[O, S, M, V]) Load(table Table, saved []byte) (_ State, err er
 	if err := s.load(saved); err != nil {
 		return nil, fmt.Errorf("loading a state of %s: %w", g.info.Name, err)
 	}
-	return s.seal()
+	return s.seal(nil)
 }
 
 func (g *typedGame[O, S, M, V]) newState(table Table) (*typedState[O, S, M, V], error) {

@@ -122,23 +122,22 @@ func TestStatesAreDeepCopies(t *testing.T) {
 func TestLeavingForfeits(t *testing.T) {
 	m := playtest.Start(t, games.New(counter()), `{}`, 1, 0, 1, 3)
 	m.Leave(1)
-	saved, _ := m.Save(nil)
-	var err error
-	if m.State, err = m.Game.Load(m.Table, saved); err != nil {
-		t.Fatal(err)
-	}
+	m.Reload()
 	m.Ended(`{"winners":[0,3],"reason":"forfeit"}`)
 	m.Refuse(0, `{}`, "The match is over")
 }
 
 func TestInputsOutsideTheContractAreRefused(t *testing.T) {
 	m := playtest.Start(t, games.New(counter()), `{}`, 1, 0, 1, 2)
-	for _, in := range []games.Input{{Seat: 2, Move: []byte(`{}`)}, {Kind: games.Timeout}, {Kind: games.Leave, Seat: 3}} {
+	for _, in := range []games.Input{{Seat: 2, Move: []byte(`{}`)}, {Kind: games.Timeout}, {Kind: games.Leave, Seat: 3}, {Kind: games.Join, Seat: 3}, {Kind: games.Action}} {
 		if _, err := m.Apply(in, games.Context{}); !errors.As(err, new(games.Illegal)) {
 			t.Errorf("%+v: got %v", in, err)
 		}
 	}
-	for _, saved := range []string{"", "\x00", "\x00{", "\x091"} {
+	if _, err := m.Apply(games.Input{Kind: 99}, games.Context{}); err == nil || errors.As(err, new(games.Illegal)) {
+		t.Errorf("an unknown kind of input: got %v", err)
+	}
+	for _, saved := range []string{"", "\x00", "\x00{", "\x091", "\x80"} {
 		if _, err := m.Game.Load(m.Table, []byte(saved)); err == nil {
 			t.Errorf("%q loads", saved)
 		}
@@ -209,6 +208,9 @@ func TestNewNamesTheMistake(t *testing.T) {
 		"needs Setup":          func() { r := counter(); r.View = nil; games.New(r) },
 		"<= MaxPlayers":        func() { r := counter(); r.MaxPlayers = 65; games.New(r) },
 		"Deadline and Timeout": func() { r := counter(); r.Deadline = func(*int) int64 { return 1 }; games.New(r) },
+		"Leave for Stay":       func() { r := counter(); r.Stay = 1; games.New(r) },
+		"another Version":      func() { r := counter(); r.Replaces = games.New(r); games.New(r) },
+		`"say" is taken`:       func() { r := partyRules(); r.Actions = append(r.Actions, r.Actions...); games.New(r) },
 		"must be exported":     func() { games.New(rulesOf[none, struct{ n int }, none](struct{ n int }{1}, nil)) },
 		"would not survive":    func() { games.New(rulesOf[none, []any, none](nil, nil)) },
 		"int is not a struct":  func() { games.New(rulesOf[none, int, int](0, nil)) },

@@ -1,11 +1,8 @@
 package games
 
 import (
-	"bytes"
-	"encoding"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -31,7 +28,7 @@ func Peek[S any](s State) *S {
 	return nil
 }
 
-// match is what all the states of one match share.
+// match is what the states of a match share, until a seat joins it.
 type match[O, S, M, V any] struct {
 	game    *typedGame[O, S, M, V]
 	options O
@@ -40,24 +37,30 @@ type match[O, S, M, V any] struct {
 }
 
 func (m *match[O, S, M, V]) step(ctx Context) Step[O] {
-	return Step[O]{Options: m.options, Seats: m.seats, Opener: m.opener, Now: ctx.Now, seed: ctx.Seed}
-}
-
-// scratch holds what a step would otherwise allocate and drop at once.
-type scratch[O, M any] struct {
-	step Step[O]
-	move M
+	step := Step[O]{Options: m.options, Seats: m.seats, Opener: m.opener, Now: ctx.Now, seed: ctx.Seed}
+	if ctx.Roster != nil {
+		step.Players = ctx.Roster.Players
+	}
+	return step
 }
 
 // typedState is a state of [Rules]. It is changed only between fork and seal.
 type typedState[O, S, M, V any] struct {
 	match     *match[O, S, M, V]
 	data      S
-	forfeited byte // 1 + the seat whose leaving ended the match, or 0
+	forfeited byte   // 1 + the seat whose leaving ended the match, or 0
+	gone      uint64 // bit n is set if seat n has left, in a game that tracksLeavers
 
 	status    Status
 	spectator json.RawMessage
 	views     []json.RawMessage // in the order of match.seats; nil without secrets
+	audiences map[speaker][]int // of those whom only some hear
+	report    *Report           // nil if the step had nothing to report
+}
+
+type speaker struct {
+	seat    int
+	channel Channel
 }
 
 func (s *typedState[O, S, M, V]) peek() *S { return &s.data } //nolint:unused // Peek calls it
@@ -73,78 +76,51 @@ func (s *typedState[O, S, M, V]) View(seat int) json.RawMessage {
 	return s.spectator
 }
 
-func (s *typedState[O, S, M, V]) Apply(in Input, ctx Context) (_ State, err error) {
-	defer catch(&err)
-	if err := s.admit(in, ctx); err != nil {
-		return nil, err
+func (s *typedState[O, S, M, V]) Report() Report {
+	if s.report == nil {
+		return Report{}
 	}
-	g := s.match.game
-	tmp := g.scratch.Get().(*scratch[O, M])
-	defer g.scratch.Put(tmp)
-	*tmp = scratch[O, M]{step: s.match.step(ctx)}
-
-	next := s.fork()
-	switch {
-	case in.Kind == Move:
-		if err := g.move.decode(in.Move, reflect.ValueOf(&tmp.move).Elem(), "a move"); err != nil {
-			return nil, Illegal(err.Error())
-		}
-		if err := g.rules.Move(&next.data, in.Seat, tmp.move, &tmp.step); err != nil {
-			return nil, err
-		}
-	case in.Kind == Timeout:
-		g.rules.Timeout(&next.data, &tmp.step)
-	case g.rules.Leave != nil:
-		g.rules.Leave(&next.data, in.Seat, &tmp.step)
-	default:
-		next.forfeited = byte(in.Seat + 1)
-	}
-	return next.seal()
+	return *s.report
 }
 
-const (
-	errOver  = Illegal("The match is over")
-	errEarly = Illegal("Time is not up")
-)
+func (s *typedState[O, S, M, V]) Audience(seat int, channel Channel) []int {
+	return s.audiences[speaker{seat, channel}]
+}
 
-// admit holds the caller to its side of the contract, so that rules need not.
-func (s *typedState[O, S, M, V]) admit(in Input, ctx Context) error {
-	switch {
-	case s.status.Outcome != nil:
-		return errOver
-	case in.Kind == Move && !slices.Contains(s.status.Active, in.Seat):
-		return Illegal("It is not your turn")
-	case in.Kind == Timeout && (s.status.Deadline == 0 || ctx.Now < s.status.Deadline):
-		return errEarly
-	case in.Kind == Leave && !slices.Contains(s.match.seats, in.Seat):
-		return Illegal("That seat is not in the match")
-	}
-	return nil
+func (s *typedState[O, S, M, V]) inMatch(seat int) bool {
+	return slices.Contains(s.match.seats, seat) && s.gone&(1<<seat) == 0
+}
+
+// stillIn returns those of seats that are in the match, and never nil.
+func (s *typedState[O, S, M, V]) stillIn(seats []int) []int {
+	return slices.DeleteFunc(without(s.match.seats, s.gone), func(seat int) bool { return !slices.Contains(seats, seat) })
 }
 
 func (s *typedState[O, S, M, V]) fork() *typedState[O, S, M, V] {
-	next := &typedState[O, S, M, V]{match: s.match, data: s.data, forfeited: s.forfeited}
+	next := &typedState[O, S, M, V]{match: s.match, data: s.data, forfeited: s.forfeited, gone: s.gone}
 	if unshare := s.match.game.unshare; unshare != nil {
 		unshare(reflect.ValueOf(&next.data).Elem())
 	}
 	return next
 }
 
-// seal works out the status and the views. The server asks for them after
-// every step anyway, and here a fault in them can still fail that step.
-func (s *typedState[O, S, M, V]) seal() (_ State, err error) {
+// seal works out all that the server will ask of the state. Here a fault in the
+// rules can still fail the step, and a signal need not run them.
+func (s *typedState[O, S, M, V]) seal(report *Report) (_ State, err error) {
 	s.status = s.judge()
-	if s.spectator, err = s.render(Spectator); err != nil {
+	if s.status.Outcome != nil {
+		err = s.status.Outcome.Check()
+	} else if s.match.game.rules.Audience != nil {
+		s.findAudiences()
+	}
+	if err == nil && report != nil {
+		err = s.keep(report)
+	}
+	if err == nil {
+		err = s.renderViews()
+	}
+	if err != nil {
 		return nil, err
-	}
-	if s.match.game.rules.NoSecrets {
-		return s, nil
-	}
-	s.views = make([]json.RawMessage, len(s.match.seats))
-	for i, seat := range s.match.seats {
-		if s.views[i], err = s.render(seat); err != nil {
-			return nil, err
-		}
 	}
 	return s, nil
 }
@@ -156,15 +132,64 @@ func (s *typedState[O, S, M, V]) judge() Status {
 	}
 	if outcome := rules.Outcome(&s.data); outcome != nil {
 		if outcome.Winners == nil {
-			outcome = &Outcome{Winners: []int{}, Reason: outcome.Reason}
+			outcome = new(*outcome)
+			outcome.Winners = []int{}
 		}
 		return Status{Outcome: outcome}
+	}
+	if s.gone != 0 {
+		if rest := without(s.match.seats, s.gone); len(rest) < rules.Stay {
+			return Status{Outcome: &Outcome{Winners: rest, Reason: Forfeit}}
+		}
 	}
 	status := Status{Active: rules.Active(&s.data)}
 	if rules.Deadline != nil {
 		status.Deadline = rules.Deadline(&s.data)
 	}
 	return status
+}
+
+func (s *typedState[O, S, M, V]) findAudiences() {
+	s.audiences = map[speaker][]int{}
+	for _, seat := range without(s.match.seats, s.gone) {
+		for _, channel := range []Channel{Chat, Signal} {
+			if seats := s.match.game.rules.Audience(&s.data, seat, channel); seats != nil {
+				s.audiences[speaker{seat, channel}] = s.stillIn(seats)
+			}
+		}
+	}
+}
+
+// keep checks a report, and keeps it less the events that nobody would get.
+func (s *typedState[O, S, M, V]) keep(report *Report) error {
+	if err := report.Check(); err != nil {
+		return err
+	}
+	for i, e := range report.Events {
+		if e.To != nil {
+			report.Events[i].To = s.stillIn(e.To)
+		}
+	}
+	report.Events = slices.DeleteFunc(report.Events, func(e Event) bool { return e.To != nil && len(e.To) == 0 })
+	s.report = report
+	return nil
+}
+
+// renderViews makes the views that the state does not have yet.
+func (s *typedState[O, S, M, V]) renderViews() (err error) {
+	if s.spectator == nil {
+		s.spectator, err = s.render(Spectator)
+	}
+	if err != nil || s.match.game.rules.NoSecrets {
+		return err
+	}
+	s.views = make([]json.RawMessage, len(s.match.seats))
+	for i, seat := range s.match.seats {
+		if s.views[i], err = s.render(seat); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // with returns ascending seats with one more, unless it is among them.
@@ -214,34 +239,5 @@ func (s *typedState[O, S, M, V]) Scramble(viewer int, r *rand.Rand) (_ State, er
 	}
 	next := s.fork()
 	scramble(&next.data, viewer, r)
-	return next.seal()
-}
-
-type binaryState interface {
-	encoding.BinaryAppender
-	encoding.BinaryUnmarshaler
-}
-
-// Save writes the forfeited byte, then the state of the rules.
-func (s *typedState[O, S, M, V]) Save(dst []byte) (_ []byte, err error) {
-	defer catch(&err)
-	dst = append(dst, s.forfeited)
-	if data, ok := any(&s.data).(binaryState); ok {
-		return data.AppendBinary(dst)
-	}
-	text, err := json.Marshal(&s.data)
-	return append(dst, text...), err
-}
-
-func (s *typedState[O, S, M, V]) load(saved []byte) error {
-	if len(saved) == 0 {
-		return errors.New("it is empty")
-	}
-	if s.forfeited = saved[0]; s.forfeited != 0 && !slices.Contains(s.match.seats, int(s.forfeited)-1) {
-		return fmt.Errorf("seat %d is not in the match", s.forfeited-1)
-	}
-	if data, ok := any(&s.data).(binaryState); ok {
-		return data.UnmarshalBinary(bytes.Clone(saved[1:]))
-	}
-	return json.Unmarshal(saved[1:], &s.data)
+	return next.seal(nil)
 }

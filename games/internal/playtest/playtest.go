@@ -75,6 +75,34 @@ func (m *Match) Leave(seat int) {
 	m.apply(games.Input{Kind: games.Leave, Seat: seat})
 }
 
+// Act takes an action.
+func (m *Match) Act(seat int, action, data string) {
+	m.t.Helper()
+	m.apply(games.Input{Kind: games.Action, Seat: seat, Action: action, Move: []byte(data)})
+}
+
+// Join seats a newcomer.
+func (m *Match) Join(seat int) {
+	m.t.Helper()
+	m.apply(games.Input{Kind: games.Join, Seat: seat})
+	m.Table.Seats = slices.Compact(slices.Sorted(slices.Values(append([]int{seat}, m.Table.Seats...))))
+}
+
+// Reload saves the state and goes on from what loads.
+func (m *Match) Reload() {
+	m.t.Helper()
+	saved, err := m.Save(nil)
+	if err == nil {
+		m.State, err = m.Game.Load(m.Table, saved)
+	}
+	if err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+// Report returns what the last step reported.
+func (m *Match) Report() games.Report { return m.State.(games.Reporter).Report() }
+
 // Timeout waits out the deadline.
 func (m *Match) Timeout() {
 	m.t.Helper()
