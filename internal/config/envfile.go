@@ -13,14 +13,17 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const envFile = ".env"
+const (
+	envFile = ".env"
+	blank   = `[\t\f\v\p{Zs}]`
+)
 
 var (
 	// An entry is a name and the rest of its line, or a quoted value of several lines.
 	// Joining two files leaves a byte order mark in the middle.
-	entry = regexp.MustCompile(`(?im)^[\t\p{Zs}\x{FEFF}]*(?:(?:export|set)[\t\p{Zs}]+|\$env:)?([\w.-]+)` +
-		`(?:[\t\p{Zs}]*([=:]))?( *(?:"[^"\n]*\n[^"]*"|'[^'\n]*\n[^']*') *(?:#.*)?$|.*)`)
-	comment  = regexp.MustCompile(`[\s\p{Zs}]#.*|^#(\s.*)?$`)
+	entry = regexp.MustCompile(`(?im)^\x{FEFF}*` + blank + `*(?:(?:export|set)` + blank + `+|\$env:)?([\w.-]+)` +
+		`(?:` + blank + `*([=:]))?( *(?:"[^"\n]*\n[^"]*"|'[^'\n]*\n[^']*') *(?:#.*)?$|.*)`)
+	comment  = regexp.MustCompile(`[\s\p{Zs}]#.*|^#(\s.*|` + blank + `*)$`)
 	variable = regexp.MustCompile(`\$\{\w+.*\}`)
 
 	// godotenv would eat the $WORD of a password and the \n of C:\new. It is
