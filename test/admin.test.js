@@ -89,6 +89,22 @@ test("rooms are listed in pages, private ones included", async (t) => {
   }
 });
 
+test("a search reads one page at a time, and finds a code at once", async (t) => {
+  const server = await start(t);
+  const socket = await connect(t, server);
+  for (const [roomId, name] of [["A", "Zoe\u0308"], ["B", "bob"], ["C", "zoë b"], ["V8NBSH", "vi"]]) {
+    await ask(socket, "create-room", { game: "tictactoe", roomId, name });
+  }
+  async function pages(find, cursor = "") {
+    const page = await json(server, `/admin/api/rooms?${new URLSearchParams({ find, cursor, limit: 2 })}`);
+    return [page.rooms.map((room) => room.roomId), ...(page.cursor ? await pages(find, page.cursor) : [])];
+  }
+  assert.deepEqual(await pages("ZOË"), [["A"], ["C"]]);
+  assert.deepEqual(await pages("8nb"), [[], ["V8NBSH"]]);
+  for (const code of ["v8nbsh", " v8n bsh "]) assert.deepEqual(await pages(code), [["V8NBSH"], []]);
+  for (const text of ["nobody", "x".repeat(5000), "\0"]) assert.deepEqual(await pages(text), [[], []]);
+});
+
 test("an admin sees what a spectator sees, and may close the room", async (t) => {
   const server = await start(t);
   const ada = await marbles(t, server, "r");

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/edge"
@@ -39,6 +40,11 @@ func (d *door) listRooms(r *http.Request) (any, error) {
 	found, next, err := d.Rooms.List(rooms.Native, query.Get("cursor"), limit)
 	if err != nil {
 		return nil, err
+	}
+	if text := strings.TrimSpace(query.Get("find")); text != "" {
+		if found, err = d.find(text, found, query.Get("cursor") == ""); err != nil {
+			return nil, err
+		}
 	}
 	page := listing{Rooms: make([]summary, len(found))}
 	for i, room := range found {
