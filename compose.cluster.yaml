@@ -8,8 +8,9 @@ x-node: &node
   restart: unless-stopped
   depends_on:
     valkey: { condition: service_healthy }
-  env_file: [{ path: .env, required: false }]
+  env_file: [{ path: .env, required: false, format: raw }] # otherwise a $ in a value begins a variable
   environment: # fixed inside the containers, whatever .env says
+    PARLOR_RAW_ENV: "1" # Parlor takes off the quotes and comments that raw leaves on
     HOST: ""
     PORT: "8080"
     ADVERTISE_URL: ""
@@ -40,7 +41,7 @@ services:
     image: caddy:2
     restart: unless-stopped
     depends_on: [node1, node2, node3]
-    ports: ["80:80", "443:443"]
+    ports: ["${HOST:-}:80:80", "${HOST:-}:443:443"]
     environment:
       SITE: ${SITE:-:80}
       NODES: node1:8080 node2:8080 node3:8080

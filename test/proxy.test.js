@@ -26,7 +26,7 @@ test("the docs show the files in deploy/", () => {
 const proxies = {
   nginx({ dir, port, nodes, prefix }) {
     const site = nginxConf
-      .replace("server 127.0.0.1:8080;", nodes.map((node) => `server ${node};`).join(" "))
+      .replace(/server 127\.0\.0\.1:8080(.*;)/, (_line, rest) => nodes.map((node) => `server ${node}${rest}`).join(" "))
       .replace("listen 443", `listen 127.0.0.1:${port}`)
       .replaceAll("/etc/letsencrypt/live/game.example", dir)
       .replace("location / {", (line) => (prefix ? nginxPrefix : line));
@@ -98,6 +98,29 @@ test("a cluster behind TLS", async (t) => {
       stream.destroy();
     });
   }
+
+  await t.test("a rolling restart behind nginx refuses nobody", async (t) => {
+    const proxy = await startProxy(t, "nginx", nodes, "");
+    if (!proxy) return;
+    const statuses = new Set();
+    let answered = 0;
+    let restarting = true;
+    const visitor = (async () => {
+      for (; restarting; answered++) statuses.add((await proxy.send("/")).resume().statusCode);
+    })();
+    try {
+      for (const node of nodes) {
+        await node.stop();
+        const enough = answered + 2 * nodes.length; // for nginx to try the stopped node
+        await until(() => answered > enough);
+        await node.start();
+      }
+    } finally {
+      restarting = false;
+      await visitor;
+    }
+    assert.deepEqual([...statuses], [200]);
+  });
 
   await t.test("the page works under a prefix", async (t) => {
     const proxy = await startProxy(t, "nginx", nodes, "/play");
