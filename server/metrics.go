@@ -11,7 +11,7 @@ import (
 const (
 	refusalCodes = `bad_request unknown_game room_exists room_not_found room_full wrong_password not_in_room not_host
 		not_playing not_your_turn illegal_move wrong_state rate_limited game_failed unavailable seat_taken stale_turn banned muted`
-	dropCauses = `ping_timeout handshake_timeout payload_too_large send_queue_full protocol_error internal_error`
+	dropCauses = `ping_timeout handshake_timeout payload_too_large send_queue_full over_budget protocol_error internal_error`
 )
 
 func newMetrics(offered *games.Registry) *metrics.Metrics {

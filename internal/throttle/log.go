@@ -36,7 +36,8 @@ func (r *rations) take(message string) (dropped int, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	left := r.byMessage[message]
-	if ok = left.bucket.Take(logRate, 1); ok {
+	ok = left.bucket.Take(logRate, 1)
+	if ok {
 		dropped, left.dropped = left.dropped, 0
 	} else {
 		left.dropped++

@@ -28,13 +28,20 @@ var origin = time.Now().Add(-100 * 365 * 24 * time.Hour)
 
 // Take removes n tokens if there are that many.
 func (b *Bucket) Take(r Rate, n int) bool {
+	_, ok := b.borrow(r, n, 0)
+	return ok
+}
+
+// borrow removes n tokens if there will be that many within patience, and says when.
+func (b *Bucket) borrow(r Rate, n int, patience time.Duration) (wait time.Duration, ok bool) {
 	now := time.Since(origin)
 	fullAt := max(b.fullAt, now) + time.Duration(n)*r.Every
-	if fullAt-now > time.Duration(r.Burst)*r.Every {
-		return false
+	wait = max(0, fullAt-now-time.Duration(r.Burst)*r.Every)
+	if wait > patience {
+		return 0, false
 	}
 	b.fullAt = fullAt
-	return true
+	return wait, true
 }
 
 // Refund gives back n tokens.
@@ -51,6 +58,11 @@ type Table struct {
 
 // Take removes n of an address's tokens if there are that many.
 func (t *Table) Take(addr netip.Addr, n int) bool {
+	_, ok := t.borrow(addr, n, 0)
+	return ok
+}
+
+func (t *Table) borrow(addr netip.Addr, n int, patience time.Duration) (wait time.Duration, ok bool) {
 	addr = Network(addr)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -58,9 +70,9 @@ func (t *Table) Take(addr netip.Addr, n int) bool {
 		t.prune()
 	}
 	b := t.buckets[addr]
-	ok := b.Take(t.Rate, n)
+	wait, ok = b.borrow(t.Rate, n, patience)
 	t.buckets[addr] = b
-	return ok
+	return wait, ok
 }
 
 // Refund gives back n of an address's tokens.

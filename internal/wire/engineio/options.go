@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/websocket"
 )
 
@@ -31,9 +32,10 @@ type Options struct {
 	// SendQueue is the backlog, in bytes, beyond which one more message drops
 	// the session. A message of any size fits an empty queue.
 	SendQueue int
+	// Budget is charged with backlogs and with WebSockets' input. It may be nil.
+	Budget *throttle.Budget
 
-	// Logger hears why sessions were dropped, at most once a minute for each
-	// cause. Nil means slog.Default.
+	// Logger hears, rationed, why clients were dropped or refused. Nil means slog.Default.
 	Logger *slog.Logger
 	// NewID makes session ids, which must be unique, unguessable and safe in
 	// a URL. Nil means 130 random bits.
@@ -51,6 +53,7 @@ const (
 	CauseHandshakeTimeout = "handshake_timeout"
 	CausePayload          = "payload_too_large"
 	CauseSendQueue        = "send_queue_full"
+	CauseBudget           = "over_budget"
 	CauseProtocol         = "protocol_error"
 	CauseInternal         = "internal_error"
 )
@@ -61,7 +64,7 @@ func (o Options) withDefaults() Options {
 	o.HandshakeTimeout = cmp.Or(o.HandshakeTimeout, DefaultHandshakeTimeout)
 	o.MaxPayload = cmp.Or(o.MaxPayload, DefaultMaxPayload)
 	o.SendQueue = cmp.Or(o.SendQueue, DefaultSendQueue)
-	o.Logger = cmp.Or(o.Logger, slog.Default())
+	o.Logger = throttle.Logger(cmp.Or(o.Logger, slog.Default()))
 	if o.NewID == nil {
 		o.NewID = rand.Text
 	}
@@ -74,5 +77,5 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-// patience is how long a client may be silent.
+// patience is how long a client may be silent, or leave its backlog unread.
 func (o *Options) patience() time.Duration { return o.PingInterval + o.PingTimeout }

@@ -31,6 +31,7 @@ var (
 type polling struct {
 	queue    []packet
 	size     int
+	stalled  *time.Timer   // runs while the queue waits for a poll
 	waiter   chan []packet // the pending GET, which takes one answer
 	posting  bool
 	upgrade  *upgrade    // set while one is under way
@@ -50,8 +51,7 @@ func (s *Session) enqueue(p packet) {
 		s.cutPolling()
 		return
 	}
-	t.queue = append(t.queue, p)
-	t.size += p.cost()
+	s.push(t, p)
 	if !s.busy || t.size > s.srv.opts.SendQueue {
 		s.wakePoll()
 	}
@@ -64,17 +64,12 @@ func (s *Session) wakePoll() {
 	if t == nil || t.waiter == nil || len(t.queue) == 0 {
 		return
 	}
-	if s.dialect.python && len(t.queue) > pythonPackets {
-		for _, p := range t.queue[:pythonPackets] {
-			t.size -= p.cost()
-		}
-		t.answer(t.queue[:pythonPackets]...)
-		t.queue = t.queue[pythonPackets:]
-		return
+	n := len(t.queue)
+	if s.dialect.python {
+		n = min(n, pythonPackets)
 	}
-	t.answer(t.queue...)
-	t.queue, t.size = nil, 0
-	if t.farewell != nil {
+	t.answer(s.dequeue(t, n)...)
+	if t.farewell != nil && len(t.queue) == 0 {
 		s.cutPolling()
 	}
 }
@@ -98,7 +93,7 @@ func (s *Session) closePolling(byClient bool) {
 	if byClient {
 		last.kind = packetNoop
 	}
-	t.queue = append(t.queue, last)
+	s.push(t, last)
 	t.farewell = time.AfterFunc(farewellTimeout, s.abort)
 	t.cancelUpgrade()
 	s.wakePoll()
@@ -111,6 +106,7 @@ func (s *Session) cutPolling() {
 		return
 	}
 	s.polling = nil
+	s.dequeue(t, len(t.queue))
 	t.answer(packet{kind: packetClose})
 	t.cancelUpgrade()
 	if t.farewell != nil {

@@ -10,10 +10,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -38,7 +36,6 @@ type Server struct {
 	opts   Options
 	ws     websocket.Options
 	open   OpenFunc
-	hints  hints
 	epoch  time.Time
 	active atomic.Int64 // sessions whose Handler has not been told Closed
 
@@ -53,10 +50,12 @@ type Server struct {
 func NewServer(opts Options, open OpenFunc) *Server {
 	opts = opts.withDefaults()
 	return &Server{
-		opts:     opts,
-		ws:       websocket.Options{MaxMessage: opts.MaxPayload, SendQueue: opts.SendQueue, Logger: opts.Logger},
+		opts: opts,
+		ws: websocket.Options{
+			MaxMessage: opts.MaxPayload, SendQueue: opts.SendQueue, SendTimeout: opts.patience(),
+			Budget: opts.Budget, Logger: opts.Logger,
+		},
 		open:     open,
-		hints:    hints{logger: opts.Logger, topics: map[string]topic{}},
 		epoch:    time.Now(),
 		sessions: map[string]*Session{},
 	}
@@ -98,15 +97,17 @@ func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	switch {
 	case transport != transportPolling && transport != transportWebSocket:
+		srv.opts.Logger.Warn("refused a request without EIO and transport in its query: use a Socket.IO client, not a bare WebSocket, and have any proxy pass the query on",
+			"client", websocket.ClientAddr(r))
 		unknownTransport.write(w)
 	case id != "" && s == nil:
 		unknownSession.write(w)
 	case id == "" && r.Method != http.MethodGet:
 		badMethod.write(w)
 	case transport == transportWebSocket && !websocket.IsUpgrade(r):
-		srv.hints.log(slog.LevelWarn, "upgrade",
+		srv.opts.Logger.Warn(
 			"a WebSocket request came without its Upgrade and Connection headers: if there is a proxy in front, have it pass them on; until then clients can only poll",
-			"client", clientAddr(r))
+			"client", websocket.ClientAddr(r))
 		badRequest.write(w)
 	case query.Has("j"): // JSONP, which any page could use to get round CORS
 		badRequest.write(w)
@@ -123,19 +124,11 @@ func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// clientAddr returns the address in r.RemoteAddr, with or without a port, or
-// the zero Addr if it holds none.
-func clientAddr(r *http.Request) netip.Addr {
-	if withPort, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
-		return withPort.Addr().Unmap()
-	}
-	addr, _ := netip.ParseAddr(r.RemoteAddr)
-	return addr.Unmap()
-}
-
 func (srv *Server) handshake(w http.ResponseWriter, r *http.Request, query url.Values) {
 	version := query.Get("EIO")
 	if version != "3" && version != "4" {
+		srv.opts.Logger.Warn("refused a handshake without EIO=4 or EIO=3 in its query: use a Socket.IO client of version 2 or later, and have any proxy pass the query on",
+			"client", websocket.ClientAddr(r))
 		badVersion.write(w)
 		return
 	}
@@ -147,7 +140,7 @@ func (srv *Server) handshake(w http.ResponseWriter, r *http.Request, query url.V
 	s := &Session{
 		srv:     srv,
 		id:      srv.opts.NewID(),
-		addr:    clientAddr(r),
+		addr:    websocket.ClientAddr(r),
 		release: release,
 		dialect: dialect{
 			legacy: version == "3",

@@ -291,17 +291,28 @@ func TestThePollingQueueIsBounded(t *testing.T) {
 	})
 }
 
-func TestAProxyThatDropsUpgradeGetsOneHintAMinute(t *testing.T) {
+func TestTheLogNamesWhatAHandshakeLacks(t *testing.T) {
+	simulate(t, Options{}, func(t *testing.T, s *site) {
+		for _, query := range []string{"", "transport=polling", "transport=polling&EIO=2"} {
+			s.do("GET", query, "")
+			s.expectLog("without EIO")
+		}
+	})
+}
+
+func TestAProxyThatDropsUpgradeGetsRationedHints(t *testing.T) {
 	simulate(t, Options{PingInterval: time.Hour}, func(t *testing.T, s *site) {
 		session := s.startPolling("4")
 		upgrade := strings.Replace(session, "polling", "websocket", 1)
 		for range 100 {
 			s.expect("GET", upgrade, "", bad)
 		}
-		s.expectLog("proxy")
-		time.Sleep(hintInterval)
+		for range 10 {
+			s.expectLog("proxy")
+		}
+		time.Sleep(time.Minute)
 		s.expect("GET", upgrade, "", bad)
-		s.expectLog("others_not_logged=99")
+		s.expectLog("dropped=90")
 
 		s.expect("POST", session, "4hi", "200 ok")
 		s.expect("GET", session, "", "200 4hi")

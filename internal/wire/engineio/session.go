@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/netip"
 	"runtime/debug"
@@ -37,8 +36,8 @@ const (
 )
 
 // A Session is one client, whichever transport it is on. Its methods never
-// block and never call the Handler, so any goroutine may use them while
-// holding its own locks.
+// call the Handler, and only those that take a context block, so any goroutine
+// may use the rest while holding its own locks.
 type Session struct {
 	srv     *Server
 	id      string
@@ -204,8 +203,10 @@ func (s *Session) accept(p packet) bool {
 	case p.kind == packetPing && s.dialect.legacy:
 		s.write(packetPong, nil, p.data)
 	case p.kind == packetPong && !s.dialect.legacy:
-		s.pinged = false
-		s.timer.Reset(s.srv.opts.PingInterval)
+		if s.pinged { // or a client could put the next ping off for ever, and never read
+			s.pinged = false
+			s.timer.Reset(s.srv.opts.PingInterval)
+		}
 	case p.kind == packetPing, p.kind == packetPong:
 		s.endLocked(ending{cause: CauseProtocol, err: errHeartbeat})
 	case p.kind == packetClose:
@@ -255,6 +256,11 @@ func (s *Session) beat() {
 // one for a dead server. s.mu is held.
 func (s *Session) ping() {
 	s.write(packetPing, nil, nil)
+	s.flush()
+}
+
+// flush lets what is queued leave without waiting for the running handler. s.mu is held.
+func (s *Session) flush() {
 	if s.ws != nil {
 		s.ws.Flush()
 	}
@@ -264,102 +270,7 @@ func (s *Session) ping() {
 // survive, when deferred, confines a handler's panic to its session.
 func (s *Session) survive() {
 	if v := recover(); v != nil {
-		s.srv.hints.log(slog.LevelError, "panic", "panic while serving a client", "panic", v, "stack", string(debug.Stack()))
+		s.srv.opts.Logger.Error("panic while serving a client", "panic", v, "stack", string(debug.Stack()))
 		s.Drop(CauseInternal, fmt.Errorf("panic: %v", v))
 	}
-}
-
-// An ending says how a session ends.
-type ending struct {
-	reason   Reason
-	byClient bool
-	cause    string // set, with err, if the session is dropped
-	err      error
-}
-
-func (s *Session) end(e ending) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.endLocked(e)
-}
-
-// endLocked stops delivery and leaves the rest to finish. s.mu is held.
-func (s *Session) endLocked(e ending) {
-	if s.ended {
-		return
-	}
-	s.ended = true
-	if e.cause != "" {
-		s.cutPolling()
-	}
-	go s.finish(e)
-}
-
-func (s *Session) finish(e ending) {
-	defer s.srv.busy.Done()
-	if e.cause != "" {
-		s.report(e)
-	}
-
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	s.giveBack()
-	s.closeTransport(e)
-	defer s.srv.active.Add(-1)
-	defer s.survive()
-	if s.handler != nil {
-		s.handler.Closed(e.reason)
-	}
-}
-
-func (s *Session) report(e ending) {
-	level := slog.LevelWarn
-	if e.cause == CausePingTimeout || e.cause == CauseHandshakeTimeout {
-		level = slog.LevelDebug // phones sleep all day
-	}
-	s.srv.opts.Dropped(e.cause)
-	s.srv.hints.log(level, e.cause, "dropped a client", "cause", e.cause, "detail", e.err, "client", s.addr)
-}
-
-// giveBack returns the place that Admit granted.
-func (s *Session) giveBack() {
-	if s.release != nil {
-		s.release()
-	}
-}
-
-func (s *Session) closeTransport(e ending) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.timer != nil {
-		s.timer.Stop()
-	}
-	switch {
-	case s.ws == nil:
-		s.closePolling(e.byClient)
-	case e.cause != "":
-		s.ws.Close(websocket.StatusPolicy)
-	case e.reason == ServerShutdown:
-		s.ws.Close(websocket.StatusGoingAway)
-	default:
-		s.ws.Close(websocket.StatusNormal)
-	}
-}
-
-// abort cuts the transport without waiting for anything.
-func (s *Session) abort() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ws != nil {
-		s.ws.Abort()
-	}
-	s.cutPolling()
-}
-
-func (srv *Server) tooLarge() ending {
-	return ending{cause: CausePayload, err: fmt.Errorf("it sent more than MAX_PAYLOAD (%d bytes) at once", srv.opts.MaxPayload)}
-}
-
-func (srv *Server) notReading() ending {
-	return ending{cause: CauseSendQueue, err: fmt.Errorf("it left more than %d bytes unread", srv.opts.SendQueue)}
 }

@@ -67,7 +67,7 @@ func (s *Session) advanceUpgrade(message []byte) {
 			t.answer(packet{kind: packetNoop})
 		}
 		s.ws, s.polling = t.upgrade.ws, nil
-		for _, p := range t.queue {
+		for _, p := range s.dequeue(t, len(t.queue)) {
 			if p.binary {
 				s.writeBinary(p.data)
 			} else {
@@ -132,6 +132,8 @@ func (h *socketHandler) Closed(ws *websocket.Conn, err error) {
 		s.endLocked(s.srv.tooLarge())
 	case errors.Is(err, websocket.ErrSendQueue):
 		s.endLocked(s.srv.notReading())
+	case errors.Is(err, websocket.ErrBudget):
+		s.endLocked(overBudget)
 	case errors.Is(err, websocket.ErrProtocol):
 		s.endLocked(ending{cause: CauseProtocol, err: err})
 	default:

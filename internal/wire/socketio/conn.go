@@ -38,13 +38,13 @@ type conn struct {
 
 type request struct {
 	header http.Header
-	query  url.Values
+	query  string // parsed, it can take twenty times the room
 }
 
 var packets = sync.Pool{New: func() any { return new(packet) }}
 
 func (srv *Server) open(session *engineio.Session, r *http.Request) engineio.Handler {
-	c := &conn{srv: srv, session: session, request: &request{r.Header, r.URL.Query()}}
+	c := &conn{srv: srv, session: session, request: &request{r.Header, r.URL.RawQuery}}
 	c.watchEmpty()
 	return c
 }
@@ -174,9 +174,14 @@ func (c *conn) connect(name string, auth []byte) {
 	s := &Socket{session: c.session, namespace: ns}
 	h := &Handshake{Auth: auth, Addr: c.session.Addr(), Legacy: c.session.Legacy()}
 	if c.request != nil {
-		h.Header, h.Query = c.request.header, c.request.query
+		h.Header = c.request.header
+		h.Query, _ = url.ParseQuery(c.request.query) // what is malformed is left out
 	}
 	handler, err := ns.accept(s, h)
+	if errors.Is(err, ErrTryAgain) {
+		c.session.Close()
+		return
+	}
 	if err != nil {
 		c.refuse(name, err.Error())
 		return

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -45,9 +46,14 @@ type Options struct {
 	ConnectTimeout time.Duration
 }
 
+// ErrTryAgain, or an error that wraps it, is an AcceptFunc's answer to a passing
+// failure. The connection is closed without a word, so the client reconnects by
+// itself, which after a connect_error it never does.
+var ErrTryAgain = errors.New("socket.io: try again")
+
 // An AcceptFunc admits a socket to a namespace and returns its Handler. It may
-// block. An error reaches the client as connect_error, with its text. What is
-// emitted before Handler.Opened is discarded.
+// block. Any error but [ErrTryAgain] reaches the client as connect_error, with
+// its text. What is emitted before Handler.Opened is discarded.
 type AcceptFunc func(s *Socket, h *Handshake) (Handler, error)
 
 // A Handshake is what a client presents on connecting to a namespace.

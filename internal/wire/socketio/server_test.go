@@ -12,6 +12,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 	"weak"
@@ -20,6 +21,7 @@ import (
 	"github.com/googollee/go-socket.io/parser"
 	"go.uber.org/goleak"
 
+	"github.com/parlor/parlor/internal/wire/engineio"
 	"github.com/parlor/parlor/internal/wire/websocket"
 	"github.com/parlor/parlor/internal/wire/websocket/wstest"
 )
@@ -131,6 +133,27 @@ func TestHandshake(t *testing.T) {
 	client.Expect(`42["hi"]`, `44/side,{"message":"  false 127.0.0.1 2"}`)
 
 	s.dial("3&q=old").Expect(`44"old websocket true 127.0.0.1 0"`)
+}
+
+func TestAPassingFailureClosesWithoutAWord(t *testing.T) {
+	s := newSite(t, Options{}, func(*Handshake) error { return fmt.Errorf("too fast: %w", ErrTryAgain) })
+	client := s.dial("4")
+	client.Send("40")
+	client.ExpectClose(websocket.StatusNormal)
+	s.dial("3").ExpectClose(websocket.StatusNormal)
+}
+
+func TestWaitingUntilDrainedPacesMoreThanAQueueful(t *testing.T) {
+	client, socket := newSite(t, Options{Engine: engineio.Options{SendQueue: 200_000}}, nil).connect()
+	event := `["` + strings.Repeat("x", 120<<10) + `"]`
+	go func() {
+		for i := 0; i < 100 && socket.Drained(t.Context()) == nil; i++ {
+			socket.EmitJSON([]byte(event))
+		}
+	}()
+	for range 100 {
+		client.Expect("42" + event)
+	}
 }
 
 func TestALegacyClientIsConnectedUnasked(t *testing.T) {

@@ -1,6 +1,7 @@
 package socketio
 
 import (
+	"context"
 	"strconv"
 	"sync/atomic"
 
@@ -9,9 +10,9 @@ import (
 	"github.com/parlor/parlor/internal/wire/engineio"
 )
 
-// A Socket is one client in one namespace. Its methods never block and never
-// call the Handler, so any goroutine may use them while holding its own locks.
-// Once the socket has closed, sending does nothing.
+// A Socket is one client in one namespace. Its methods never call the Handler,
+// and only those that take a context block, so any goroutine may use the rest
+// while holding its own locks. Once the socket has closed, sending does nothing.
 type Socket struct {
 	session   *engineio.Session
 	namespace *namespace
@@ -51,6 +52,20 @@ func (s *Socket) AckJSON(id uint64, array []byte) {
 // Close closes the whole connection after sending what is queued. The client
 // is sent no DISCONNECT packet, so it reconnects by itself.
 func (s *Socket) Close() { s.session.Close() }
+
+// Reserve waits until a reply of about n bytes can be queued at nobody's
+// expense, so that it need not be built before then. Call release once, when the
+// reply has been sent or given up. The error is ctx's, or means that the
+// connection has closed. With a ctx that has ended, Reserve looks only once.
+func (s *Socket) Reserve(ctx context.Context, n int) (release func(), err error) {
+	return s.session.Reserve(ctx, n)
+}
+
+// Drained waits until the client has read all but the last 64 KiB of what it
+// was sent. Its errors are those of Reserve. A Handler's own goroutine should
+// wait only briefly, since a client that is upgrading stops polling until its
+// events have been handled.
+func (s *Socket) Drained(ctx context.Context) error { return s.session.Drained(ctx) }
 
 func (s *Socket) appendHead(dst []byte, kind byte) []byte {
 	dst = append(dst, kind)

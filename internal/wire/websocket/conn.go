@@ -10,9 +10,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -20,12 +22,15 @@ import (
 	"time"
 
 	"github.com/gobwas/ws"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 // Defaults for the zero values of Options.
 const (
-	DefaultMaxMessage = 1_000_000
-	DefaultSendQueue  = 4 << 20
+	DefaultMaxMessage  = 1_000_000
+	DefaultSendQueue   = 4 << 20
+	DefaultSendTimeout = 30 * time.Second
 )
 
 // closeTimeout is how long a peer has to read what is queued and hang up.
@@ -35,6 +40,7 @@ const closeTimeout = 3 * time.Second
 var (
 	ErrTooLarge  = errors.New("websocket: message too large")
 	ErrSendQueue = errors.New("websocket: peer is not reading")
+	ErrBudget    = errors.New("websocket: peer is over its share of the budget")
 	ErrProtocol  = errors.New("websocket: protocol violation")
 	ErrPanic     = errors.New("websocket: handler panicked")
 )
@@ -57,6 +63,11 @@ type Options struct {
 	// SendQueue is the backlog, in bytes, beyond which one more message closes
 	// the connection. A message of any size fits an empty queue.
 	SendQueue int
+	// SendTimeout is how long a peer may take over the next 64 KiB of its backlog.
+	SendTimeout time.Duration
+	// Budget is charged with backlogs, unfinished messages and all input, under
+	// the request's RemoteAddr. It may be nil.
+	Budget *throttle.Budget
 	// Protocols are the subprotocols on offer. The first that the client names
 	// is chosen; a client that names none of them is still let in.
 	Protocols []string
@@ -84,20 +95,27 @@ type Conn struct {
 	opts    *Options
 	link    link
 	handler Handler
+	addr    netip.Addr
+	lease   io.Closer // from a Lender, or nil
 
 	// Only the goroutine that is reading touches these.
 	partial *partial // nil between messages
 	deaf    bool     // no more frames can follow, so input is discarded
+	unpaced uint16   // input not yet counted by Budget.Pace
 
 	mu       sync.Mutex
 	state    state
-	held     bool        // a message is being handled
-	draining bool        // a goroutine is writing the backlog
-	peerDone bool        // the peer's close frame has arrived
-	out      *outbox     // nil when nothing waits
-	backlog  int         // bytes accepted and not yet written
-	linger   *time.Timer // bounds the closing state
-	err      error
+	held     bool    // a message is being handled
+	draining bool    // a goroutine is writing the backlog
+	peerDone bool    // the peer's close frame has arrived
+	out      *outbox // nil when nothing waits
+	backlog  int     // bytes accepted and not yet written
+	ending   *ending // nil while open, to keep an idle Conn small
+}
+
+type ending struct {
+	err    error
+	linger *time.Timer // bounds the closing state
 }
 
 type state uint8
@@ -124,6 +142,23 @@ type link interface {
 	interrupt()
 }
 
+// A Lender is a net.Conn whose listener goes on counting it after an upgrade.
+type Lender interface {
+	// Lend gives up the underlying connection. The listener may evict the
+	// borrower, who must close lease once it has closed the connection.
+	Lend(borrower throttle.Holder) (conn net.Conn, lease io.Closer)
+}
+
+// ClientAddr returns the address in r.RemoteAddr, with or without a port, or
+// the zero Addr if it holds none.
+func ClientAddr(r *http.Request) netip.Addr {
+	if withPort, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
+		return withPort.Addr().Unmap()
+	}
+	addr, _ := netip.ParseAddr(r.RemoteAddr)
+	return addr.Unmap()
+}
+
 // IsUpgrade reports whether r asks for a WebSocket.
 func IsUpgrade(r *http.Request) bool {
 	return strings.EqualFold(r.Header.Get("Upgrade"), "websocket") &&
@@ -147,9 +182,15 @@ func Upgrade(w http.ResponseWriter, r *http.Request, opts *Options) (*Conn, erro
 		}
 		return nil, fmt.Errorf("websocket: upgrade: %w", err)
 	}
-	c := &Conn{opts: opts, link: newLink(nc)}
+	c := &Conn{opts: opts, addr: ClientAddr(r)}
+	c.mu.Lock() // an eviction must wait for the link
+	defer c.mu.Unlock()
+	if lender, ok := nc.(Lender); ok {
+		nc, c.lease = lender.Lend((*holder)(c))
+	}
+	c.link = newLink(nc)
 	if early, _ := buffered.Peek(buffered.Reader.Buffered()); len(early) > 0 {
-		c.partial = &partial{unread: bytes.Clone(early)}
+		c.keep(&partial{unread: bytes.Clone(early)})
 	}
 	return c, nil
 }
@@ -176,11 +217,20 @@ func (c *Conn) Close(status Status) {
 }
 
 // Abort cuts the connection and discards what is queued.
-func (c *Conn) Abort() {
+func (c *Conn) Abort() { c.fail(nil) }
+
+// fail is Abort with a cause.
+func (c *Conn) fail(err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.abort(nil)
+	c.abort(err)
 }
+
+// A holder is a Conn as a Budget or a listener sees it.
+type holder Conn
+
+func (h *holder) Addr() netip.Addr { return h.addr }
+func (h *holder) Evict()           { (*Conn)(h).fail(ErrBudget) }
 
 // beginClose queues the close frame. c.mu is held.
 func (c *Conn) beginClose(status Status, err error) {
@@ -192,40 +242,41 @@ func (c *Conn) beginClose(status Status, err error) {
 		body = ws.NewCloseFrameBody(status, "")
 	}
 	c.enqueue(ws.OpClose, body)
-	c.state, c.err = closing, err
-	c.linger = time.AfterFunc(cmp.Or(c.opts.closeTimeout, closeTimeout), c.Abort)
+	c.state = closing
+	c.ending = &ending{err, time.AfterFunc(cmp.Or(c.opts.closeTimeout, closeTimeout), c.Abort)}
 	c.startDrain()
 }
 
-// abort is Abort with a cause. c.mu is held.
+// abort keeps the cause of a close that has already begun. c.mu is held.
 func (c *Conn) abort(err error) {
 	if c.state == closed {
 		return
 	}
 	if c.state == open {
-		c.err = err
-	}
-	if c.linger != nil {
-		c.linger.Stop()
+		c.ending = &ending{err: err}
+	} else {
+		c.ending.linger.Stop()
 	}
 	c.state, c.out = closed, nil
+	c.addBacklog(-c.backlog)
 	c.link.interrupt()
 }
 
 // finish is the link's last call.
 func (c *Conn) finish() {
-	c.partial = nil
+	c.keep(nil)
 	c.Abort()
+	if c.lease != nil {
+		_ = c.lease.Close()
+	}
 	defer c.survive()
-	c.handler.Closed(c, c.err)
+	c.handler.Closed(c, c.ending.err)
 }
 
 // survive, when deferred, confines a Handler's panic to its connection.
 func (c *Conn) survive() {
 	if v := recover(); v != nil {
 		cmp.Or(c.opts.Logger, slog.Default()).Error("panic in a WebSocket handler", "panic", v, "stack", string(debug.Stack()))
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.abort(ErrPanic)
+		c.fail(ErrPanic)
 	}
 }

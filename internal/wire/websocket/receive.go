@@ -9,7 +9,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/gobwas/ws"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
+
+// paceEvery is how much input is counted at a time, so that few moves touch the Budget.
+const paceEvery = 16 << 10
 
 // An inbox is the memory that a reading goroutine lends to a connection.
 type inbox struct {
@@ -26,6 +31,33 @@ type partial struct {
 	op        ws.OpCode // that message's kind, or zero
 }
 
+func (p *partial) size() int {
+	if p == nil {
+		return 0
+	}
+	return len(p.unread) + len(p.fragments)
+}
+
+// keep replaces the partial input.
+func (c *Conn) keep(p *partial) {
+	c.opts.Budget.Resize((*holder)(c), c.partial.size(), p.size())
+	c.partial = p
+}
+
+// pace counts input, and waits if the peer's address is sending too much.
+func (c *Conn) pace(n int) {
+	n += int(c.unpaced)
+	if n < paceEvery {
+		c.unpaced = uint16(n)
+		return
+	}
+	c.unpaced = 0
+	if !c.opts.Budget.Pace(c.addr, n) {
+		c.deaf = true
+		c.fail(ErrBudget)
+	}
+}
+
 // receive handles the first n bytes of in.data, after any kept from earlier.
 // It reports whether the link should go on reading.
 func (c *Conn) receive(in *inbox, n int) bool {
@@ -39,6 +71,7 @@ func (c *Conn) receive(in *inbox, n int) bool {
 		data = p.unread
 	}
 
+	c.pace(n)
 	rest := data
 	for len(rest) > 0 && !c.deaf {
 		used := c.frame(in, &p, rest)
@@ -46,6 +79,7 @@ func (c *Conn) receive(in *inbox, n int) bool {
 			break
 		}
 		rest = rest[used:]
+		c.pace(throttle.MessageCost)
 	}
 	in.source.Reset(nil)
 
@@ -53,9 +87,9 @@ func (c *Conn) receive(in *inbox, n int) bool {
 		p.unread = append([]byte(nil), rest...)
 	}
 	if c.deaf || (len(p.unread) == 0 && p.op == 0) {
-		c.partial = nil
+		c.keep(nil)
 	} else {
-		c.partial = new(p)
+		c.keep(new(p))
 	}
 
 	c.mu.Lock()

@@ -66,7 +66,7 @@ func FuzzReceive(f *testing.F) {
 				messages = append(messages, string(data))
 			}}
 			c := r.feed(opts, input, step)
-			return messages, c.err
+			return messages, c.ending.err
 		}
 		whole, wholeErr := run(len(input) + 1)
 		pieces, piecesErr := run(int(step) + 1)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gobwas/ws"
 )
@@ -28,6 +29,16 @@ func (o *outbox) recycle() {
 	}
 }
 
+// pieces gives up the outbox for its contents, in chunks that can each be freed
+// once written. The backlog then stays a true measure of the memory held.
+func (o *outbox) pieces() (pieces [][]byte) {
+	for piece := range slices.Chunk(o.Bytes(), chunk) {
+		pieces = append(pieces, bytes.Clone(piece))
+	}
+	o.recycle()
+	return pieces
+}
+
 // Send queues the parts, joined, as one text message, and keeps none of them.
 // On a connection that is closing it does nothing.
 func (c *Conn) Send(parts ...[]byte) { c.send(ws.OpText, parts...) }
@@ -41,6 +52,20 @@ func (c *Conn) Flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.flush()
+}
+
+// Backlog returns how many bytes have been queued and not yet written, and
+// whether more can be.
+func (c *Conn) Backlog() (bytes int, isOpen bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.backlog, c.state == open
+}
+
+// addBacklog is the only way in which the backlog changes. c.mu is held.
+func (c *Conn) addBacklog(n int) {
+	c.opts.Budget.Resize((*holder)(c), c.backlog, c.backlog+n)
+	c.backlog += n
 }
 
 func (c *Conn) send(op ws.OpCode, parts ...[]byte) {
@@ -73,7 +98,7 @@ func (c *Conn) enqueue(op ws.OpCode, parts ...[]byte) {
 	for _, part := range parts {
 		c.out.Write(part)
 	}
-	c.backlog += c.out.Len() - before
+	c.addBacklog(c.out.Len() - before)
 }
 
 // flush writes what the socket takes now and leaves the rest to drain.
@@ -83,7 +108,7 @@ func (c *Conn) flush() {
 		return
 	}
 	n := c.link.tryWrite(c.out.Bytes())
-	c.backlog -= n
+	c.addBacklog(-n)
 	if n < c.out.Len() {
 		c.out.Next(n)
 		c.startDrain()
@@ -103,21 +128,26 @@ func (c *Conn) startDrain() {
 
 // drain writes until nothing is queued, then carries on a close if one began.
 func (c *Conn) drain() {
+	timeout := cmp.Or(c.opts.SendTimeout, DefaultSendTimeout)
+	stalled := time.AfterFunc(timeout, func() { c.fail(ErrSendQueue) })
+	defer stalled.Stop()
+
 	c.mu.Lock()
-	for c.out != nil {
-		out := c.out
-		c.out = nil
-		for part := range slices.Chunk(out.Bytes(), chunk) {
-			c.mu.Unlock()
-			err := c.link.write(part)
-			c.mu.Lock()
-			if err != nil {
-				c.abort(nil)
-				break
-			}
-			c.backlog -= len(part)
+	var pieces [][]byte
+	for c.state != closed && (len(pieces) > 0 || c.out != nil) {
+		if len(pieces) == 0 {
+			pieces, c.out = c.out.pieces(), nil
 		}
-		out.recycle()
+		c.mu.Unlock()
+		err := c.link.write(pieces[0])
+		stalled.Reset(timeout)
+		c.mu.Lock()
+		if err != nil {
+			c.abort(nil)
+		} else if c.state != closed {
+			c.addBacklog(-len(pieces[0]))
+		}
+		pieces = slices.Delete(pieces, 0, 1)
 	}
 	c.draining = false
 	if c.peerDone {

@@ -1,0 +1,111 @@
+package engineio
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/parlor/parlor/internal/throttle"
+)
+
+// ErrClosed is returned to whoever waits on a session that has ended.
+var ErrClosed = errors.New("engineio: the session has ended")
+
+// Drained waits until little or nothing is left for the client to read.
+func (s *Session) Drained(ctx context.Context) error {
+	return s.awaitBacklog(ctx, func(backlog int) bool { return backlog <= throttle.Allowance })
+}
+
+// Reserve waits until the queue and the Budget both have room for n more bytes,
+// and sets them aside until release is called. It looks once even if ctx has ended.
+func (s *Session) Reserve(ctx context.Context, n int) (release func(), err error) {
+	err = s.awaitBacklog(ctx, func(backlog int) (ok bool) {
+		if backlog <= throttle.Allowance || backlog+n <= s.srv.opts.SendQueue {
+			release, ok = s.srv.opts.Budget.Reserve(s.addr, n)
+		}
+		return ok
+	})
+	return release, err
+}
+
+// awaitBacklog looks now and then, ever less often. Waits are rare, and to be
+// woken would take room in every session and time in every write.
+func (s *Session) awaitBacklog(ctx context.Context, ready func(backlog int) bool) error {
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		backlog, open := s.backlog()
+		if !open {
+			return ErrClosed
+		}
+		if ready(backlog) {
+			return nil
+		}
+		s.mu.Lock()
+		s.flush()
+		s.mu.Unlock()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Session) backlog() (bytes int, open bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.ended || s.srv.stopping.Load():
+		return 0, false
+	case s.ws != nil:
+		return s.ws.Backlog()
+	case s.polling != nil:
+		return s.polling.size, true
+	}
+	return 0, false
+}
+
+// A holder is a polling Session as the Budget sees it.
+type holder Session
+
+func (h *holder) Addr() netip.Addr { return h.addr }
+
+func (h *holder) Evict() {
+	(*Session)(h).end(overBudget)
+	(*Session)(h).abort()
+}
+
+// push and dequeue are the only ways in which the queue changes. s.mu is held.
+func (s *Session) push(t *polling, p packet) {
+	t.queue = append(t.queue, p)
+	s.resize(t, t.size+p.cost())
+}
+
+// dequeue removes and returns the first n packets.
+func (s *Session) dequeue(t *polling, n int) []packet {
+	taken, size := t.queue, t.size
+	t.queue = nil
+	if n < len(taken) {
+		all := taken
+		taken, t.queue = slices.Clone(all[:n]), all[n:]
+		clear(all[:n]) // or the rest of the queue would keep their data alive
+	}
+	for _, p := range taken {
+		size -= p.cost()
+	}
+	if t.stalled != nil {
+		t.stalled.Stop()
+		t.stalled = nil
+	}
+	s.resize(t, size)
+	return taken
+}
+
+func (s *Session) resize(t *polling, size int) {
+	s.srv.opts.Budget.Resize((*holder)(s), t.size, size)
+	t.size = size
+	if size > 0 && t.stalled == nil && t.waiter == nil {
+		t.stalled = time.AfterFunc(s.srv.opts.patience(), func() { s.end(s.srv.notReading()) })
+	}
+}

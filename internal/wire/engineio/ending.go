@@ -1,0 +1,107 @@
+package engineio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/parlor/parlor/internal/wire/websocket"
+)
+
+// An ending says how a session ends.
+type ending struct {
+	reason   Reason
+	byClient bool
+	cause    string // set, with err, if the session is dropped
+	err      error
+}
+
+func (s *Session) end(e ending) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endLocked(e)
+}
+
+// endLocked stops delivery and leaves the rest to finish. s.mu is held.
+func (s *Session) endLocked(e ending) {
+	if s.ended {
+		return
+	}
+	s.ended = true
+	if e.cause != "" {
+		s.cutPolling()
+	}
+	go s.finish(e)
+}
+
+func (s *Session) finish(e ending) {
+	defer s.srv.busy.Done()
+	if e.cause != "" {
+		s.report(e)
+	}
+
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	s.giveBack()
+	s.closeTransport(e)
+	defer s.srv.active.Add(-1)
+	defer s.survive()
+	if s.handler != nil {
+		s.handler.Closed(e.reason)
+	}
+}
+
+func (s *Session) report(e ending) {
+	level := slog.LevelWarn
+	if e.cause == CausePingTimeout || e.cause == CauseHandshakeTimeout {
+		level = slog.LevelDebug // phones sleep all day
+	}
+	s.srv.opts.Dropped(e.cause)
+	s.srv.opts.Logger.Log(context.Background(), level, "dropped a client", "cause", e.cause, "detail", e.err, "client", s.addr)
+}
+
+// giveBack returns the place that Admit granted.
+func (s *Session) giveBack() {
+	if s.release != nil {
+		s.release()
+	}
+}
+
+func (s *Session) closeTransport(e ending) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	switch {
+	case s.ws == nil:
+		s.closePolling(e.byClient)
+	case e.cause != "":
+		s.ws.Close(websocket.StatusPolicy)
+	case e.reason == ServerShutdown:
+		s.ws.Close(websocket.StatusGoingAway)
+	default:
+		s.ws.Close(websocket.StatusNormal)
+	}
+}
+
+// abort cuts the transport without waiting for anything.
+func (s *Session) abort() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ws != nil {
+		s.ws.Abort()
+	}
+	s.cutPolling()
+}
+
+func (srv *Server) tooLarge() ending {
+	return ending{cause: CausePayload, err: fmt.Errorf("it sent more than MAX_PAYLOAD (%d bytes) at once", srv.opts.MaxPayload)}
+}
+
+func (srv *Server) notReading() ending {
+	return ending{cause: CauseSendQueue, err: fmt.Errorf("it left more than %d bytes unread, or read nothing for %s", srv.opts.SendQueue, srv.opts.patience())}
+}
+
+var overBudget = ending{cause: CauseBudget, err: errors.New("its address took more than its share of memory, input or connections")}
