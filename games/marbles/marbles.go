@@ -5,16 +5,34 @@ package marbles
 import (
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/parlor/parlor/games"
 )
 
 // New returns the game.
 func New() games.Game {
-	return games.Clocked(games.New(games.Rules[options, state, move, view]{
+	second := firstVersion()
+	second.Version, second.Replaces = "2", games.Clocked(games.New(firstVersion()))
+	second.Move = (*state).moveAndReveal
+	return games.Clocked(games.New(second))
+}
+
+const howToPlay = `In each round one player hides some of their marbles. The other bets some of their own, and guesses whether the hidden number is odd or even.
+
+A right guess wins the bet from the hider. A wrong guess costs the number that was hidden, whatever the bet was. Nobody pays more than they have.
+
+Then the roles swap. Whoever wins all the marbles wins the match.`
+
+// revealTime is how long a page may take to show how a round ended.
+const revealTime = 3 * time.Second
+
+func firstVersion() games.Rules[options, state, move, view] {
+	return games.Rules[options, state, move, view]{
 		Name:        "marbles",
 		Title:       "Marbles",
 		Description: "One hides some marbles, the other bets on odd or even. Win them all.",
+		Rules:       howToPlay,
 		Version:     "1",
 		MinPlayers:  2,
 		MaxPlayers:  2,
@@ -26,7 +44,7 @@ func New() games.Game {
 		Scramble:    (*state).scramble,
 		Moves:       view.moves,
 		Bot:         think,
-	}))
+	}
 }
 
 // A view is what a seat sees. After the winning guess, Phase and Hider stay as
@@ -38,6 +56,7 @@ type view struct {
 	Hidden    *int   `json:"hidden"` // for the hider alone
 	Bet       *int   `json:"bet"`    // for the guesser alone
 	LastRound *round `json:"lastRound"`
+	Paid      int    `json:"paid,omitempty"` // by the loser of the last round, from version 2
 }
 
 // A round that has finished is open to all.
@@ -105,6 +124,17 @@ func (s *state) move(seat int, m move, _ *games.Step[options]) error {
 		s.settle(guess)
 	}
 	return nil
+}
+
+// moveAndReveal is move, and then says what a round cost and leaves time to show it.
+func (s *state) moveAndReveal(seat int, m move, step *games.Step[options]) error {
+	before := s.Stakes[0]
+	err := s.move(seat, m, step)
+	if won := s.Stakes[0] - before; won != 0 {
+		s.Paid = max(won, -won)
+		step.Pause(revealTime)
+	}
+	return err
 }
 
 func (s *state) settle(guess string) {

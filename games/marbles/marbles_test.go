@@ -22,7 +22,19 @@ func TestRandomPlay(t *testing.T) {
 }
 
 func TestRecordedMatches(t *testing.T) {
-	gametest.Golden(t, New(), "testdata/version1.jsonl", `{}`, `{"turnSeconds":30}`, `{"marbles":1}`, `{"marbles":100}`, `{"marbles":30}`)
+	for _, g := range []games.Game{New().Info().Replaces, New()} {
+		gametest.Golden(t, g, "testdata/version"+g.Info().Version+".jsonl", `{}`, `{"turnSeconds":30}`, `{"marbles":1}`)
+	}
+}
+
+func TestTheClockWaitsForTheReveal(t *testing.T) {
+	m := playtest.Start(t, New(), `{"turnSeconds":5}`, 1, 0, 1)
+	playRound(m, 0, 4, 5, "odd")
+	after := m.Status().Deadline - m.Now
+	m.Play(1, `{"hide":1}`)
+	if next := m.Status().Deadline - m.Now; after != 5000+revealTime.Milliseconds() || next != 5000 {
+		t.Errorf("the turn after a round has %d ms, and the next %d", after, next)
+	}
 }
 
 func TestAMatch(t *testing.T) {
@@ -30,14 +42,14 @@ func TestAMatch(t *testing.T) {
 	m.Sees(0, `{"stakes":[10,10],"phase":"hide","hider":0,"hidden":null,"bet":null,"lastRound":null}`)
 
 	playRound(m, 0, 3, 2, "ODD") // a right call wins the bet
-	m.Sees(games.Spectator, `"stakes":[8,12],"phase":"hide","hider":1`, `{"hider":0,"hidden":3,"bet":2,"guess":"odd","correct":true}`)
+	m.Sees(games.Spectator, `"stakes":[8,12],"phase":"hide","hider":1`, `{"hider":0,"hidden":3,"bet":2,"guess":"odd","correct":true},"paid":2`)
 
 	playRound(m, 1, 5, 1, "Even") // a wrong one pays the number hidden
-	m.Sees(1, `"stakes":[3,17],"phase":"hide","hider":0,"hidden":null,"bet":null`, `"correct":false`)
+	m.Sees(1, `"stakes":[3,17],"phase":"hide","hider":0,"hidden":null,"bet":null`, `"correct":false},"paid":5`)
 	m.Ended(`null`)
 
 	playRound(m, 0, 2, 17, "even") // nobody pays more than they have
-	m.Sees(0, `"stakes":[0,20],"phase":"guess","hider":0`, `"hidden":2,"bet":17`)
+	m.Sees(0, `"stakes":[0,20],"phase":"guess","hider":0`, `"hidden":2,"bet":17`, `"paid":3`)
 	m.Ended(`{"winners":[1],"reason":"win"}`)
 }
 

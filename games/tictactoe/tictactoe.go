@@ -15,6 +15,7 @@ func New() games.Game {
 		Name:        "tictactoe",
 		Title:       "Tic-tac-toe",
 		Description: "Take turns to mark a cell. The first to complete a row, column or diagonal wins.",
+		Rules:       howToPlay,
 		Version:     "1",
 		MinPlayers:  2,
 		MaxPlayers:  2,
@@ -30,6 +31,10 @@ func New() games.Game {
 		Bot:         think,
 	}))
 }
+
+const howToPlay = `X begins. Take turns to put your mark in an empty cell.
+
+The first to have an unbroken run of marks in a row, a column or a diagonal wins. The run must be as long as the board is wide, unless the room has chosen a shorter one. If the board fills first, the match is a draw.`
 
 // History returns the cells played so far, X's first, or nil for a state of
 // another game. The caller must not change it.

@@ -20,7 +20,7 @@ type skill struct {
 
 var skills = map[games.Level]skill{
 	games.Easy:   {vocabulary: 20, pace: 20 * time.Second, fewest: 2, glances: 1},
-	games.Medium: {vocabulary: 35, pace: 11 * time.Second, fewest: 3, glances: 2},
+	games.Medium: {vocabulary: 35, pace: 15 * time.Second, fewest: 3, glances: 1},
 	games.Hard:   {vocabulary: 60, pace: 7 * time.Second, fewest: 5, glances: 4},
 }
 

@@ -86,6 +86,22 @@ func TestOffensiveWordsScoreButAreNeverOffered(t *testing.T) {
 	}
 }
 
+func TestPointsInARound(t *testing.T) {
+	const boards = 20
+	for level, want := range map[games.Level][2]int{games.Easy: {7, 15}, games.Medium: {16, 25}, games.Hard: {60, 200}} {
+		total := 0
+		for seed := range uint64(boards) {
+			m := playtest.Start(t, New(), `{"players":1,"preRoundSeconds":0}`, seed, 0)
+			untilDone(t, m, level)
+			total += viewOf(t, m, 0).Scores[0]
+		}
+		t.Logf("%s: %d", level, total/boards)
+		if mean := total / boards; mean < want[0] || mean > want[1] {
+			t.Errorf("%s scores %d, want from %d to %d", level, mean, want[0], want[1])
+		}
+	}
+}
+
 func TestLevelsAreInOrder(t *testing.T) {
 	playtest.Tournament(t, New(), `{"roundSeconds":40,"target":20}`, 20)
 }

@@ -1,7 +1,6 @@
 package wordgrid
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -21,9 +20,15 @@ func (v view) appendJSON(dst []byte) []byte {
 	dst = jsonappend.ListOrNull(append(dst, `,"done":`...), v.Done, strconv.AppendBool)
 	dst = jsonappend.ListOrNull(append(dst, `,"left":`...), v.Left, strconv.AppendBool)
 	dst = jsonappend.ListOrNull(append(dst, `,"results":`...), v.Results, func(dst []byte, list []result) []byte {
-		text, _ := json.Marshal(list) // plain fields always marshal
-		return append(dst, text...)
+		return jsonappend.ListOrNull(dst, list, appendResult)
 	})
 	dst = jsonappend.ListOrNull(append(dst, `,"missed":`...), v.Missed, jsonappend.Text)
+	return append(dst, '}')
+}
+
+func appendResult(dst []byte, r result) []byte {
+	dst = jsonappend.Text(append(dst, `{"word":`...), r.Word)
+	dst = jsonappend.Int(append(dst, `,"points":`...), r.Points)
+	dst = jsonappend.Text(append(dst, `,"status":`...), r.Status)
 	return append(dst, '}')
 }

@@ -1,6 +1,9 @@
 package wordgrid
 
-import "github.com/parlor/parlor/games/wordgrid/internal/lexicon"
+import (
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/wordgrid/internal/lexicon"
+)
 
 // maxMissed is how many words nobody found are shown after a round.
 const maxMissed = 10
@@ -31,7 +34,7 @@ func (s *state) score() {
 			r := result{word, points(word), "scored"}
 			if finders[word] > 1 {
 				r = result{word, 0, "duplicate"}
-			} else if !lexicon.Has(word) {
+			} else if !s.isWord(word) {
 				r = result{word, 0, "invalid"}
 			}
 			s.Results[seat][i] = r
@@ -45,6 +48,19 @@ func (s *state) score() {
 			s.Missed = append(s.Missed, f.word)
 		}
 	}
+}
+
+func (s *state) isWord(word string) bool {
+	return lexicon.Has(word) || s.Revised && lexicon.HasVariant(word)
+}
+
+func (s *state) end(outcome *games.Outcome) {
+	if s.Revised {
+		for _, p := range s.Players {
+			outcome.Scores = append(outcome.Scores, float64(p.Score))
+		}
+	}
+	s.Outcome = outcome
 }
 
 // winner returns the player who has reached the target and leads alone.

@@ -12,10 +12,29 @@ import (
 
 // New returns the game.
 func New() games.Game {
-	return games.New(games.Rules[options, state, move, view]{
+	second := firstVersion()
+	second.Version, second.Replaces = "2", games.New(firstVersion())
+	second.Setup = func(step *step) state {
+		s := setup(step)
+		s.Revised = true
+		return s
+	}
+	return games.New(second)
+}
+
+const howToPlay = `Everyone looks for words on the same board until the round's time is up. A word has at least four letters, and runs through dice that touch, corners included, using none twice. Qu counts as two letters. Names and abbreviations do not count, and accents are left off.
+
+Four letters score 1 point, five score 2, six score 3, seven score 5, and eight or more score 11. A word that another player also found scores nothing, and neither does one that is not in the dictionary. No word costs points.
+
+A round ends early once everyone is done. The match ends after a round in which one player leads alone with at least the points to win.`
+
+func firstVersion() games.Rules[options, state, move, view] {
+	return games.Rules[options, state, move, view]{
 		Name:        "wordgrid",
 		Title:       "Word grid",
 		Description: "Trace words through neighbouring dice against the clock. Only words nobody else finds score.",
+		Rules:       howToPlay,
+		Timed:       true,
 		Version:     "1",
 		MinPlayers:  1,
 		MaxPlayers:  8,
@@ -31,7 +50,7 @@ func New() games.Game {
 		AppendView:  view.appendJSON,
 		Scramble:    (*state).scramble,
 		Bot:         think,
-	})
+	}
 }
 
 const (
@@ -67,6 +86,9 @@ type state struct {
 	Results  [][]result
 	Missed   []string
 	Outcome  *games.Outcome
+	// Revised is set from version 2, in which variants of words score too, and
+	// the outcome has the scores.
+	Revised bool `json:",omitempty"`
 }
 
 type player struct {
@@ -154,7 +176,7 @@ func (s *state) leave(seat int, step *step) {
 		p.Words = nil // they strike nobody else's
 	}
 	if rest := s.playing(); len(rest) < 2 {
-		s.Outcome = &games.Outcome{Winners: rest, Reason: games.Forfeit}
+		s.end(&games.Outcome{Winners: rest, Reason: games.Forfeit})
 		return
 	}
 	s.advanceIfAllDone(step)
@@ -175,7 +197,8 @@ func (s *state) advance(step *step) {
 	case inRound:
 		s.score()
 		if winner, ok := s.winner(step.Options.Target); ok {
-			s.Phase, s.Deadline, s.Outcome = gameOver, 0, games.Won(winner)
+			s.Phase, s.Deadline = gameOver, 0
+			s.end(games.Won(winner))
 		} else {
 			s.begin(postRound, step.Options.PostRoundSeconds, step)
 		}

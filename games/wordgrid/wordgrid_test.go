@@ -22,7 +22,11 @@ var fixed = board(strings.Fields(`
 // onBoard starts a match, and puts its first round on a given board.
 func onBoard(t *testing.T, b board, options string, seats ...int) *playtest.Match {
 	t.Helper()
-	m := playtest.Start(t, New(), options, 1, seats...)
+	return putOnBoard(t, playtest.Start(t, New(), options, 1, seats...), b)
+}
+
+func putOnBoard(t *testing.T, m *playtest.Match, b board) *playtest.Match {
+	t.Helper()
 	if viewOf(t, m, games.Spectator).Phase == preRound {
 		m.Timeout()
 	}
@@ -64,7 +68,10 @@ func TestRandomPlay(t *testing.T) {
 
 func TestRecordedMatches(t *testing.T) {
 	const short = `{"players":3,"target":15,"roundSeconds":5}`
-	gametest.Golden(t, New(), "testdata/version1.jsonl", short, short, `{"players":1,"target":1,"roundSeconds":1,"preRoundSeconds":0}`, short)
+	for _, g := range []games.Game{New().Info().Replaces, New()} {
+		path := "testdata/version" + g.Info().Version + ".jsonl"
+		gametest.Golden(t, g, path, short, `{"players":1,"target":1,"roundSeconds":1,"preRoundSeconds":0}`)
+	}
 }
 
 func TestOptions(t *testing.T) {
@@ -176,12 +183,53 @@ func TestScoring(t *testing.T) {
 	}
 }
 
+func TestVariantsScoreButNotInAMatchOfTheFirstVersion(t *testing.T) {
+	words := []string{"cafex", "saute", "intro", "donut", "xxxxx"}
+	b := board(strings.Split(strings.Join(words, ""), ""))
+	for g, want := range map[games.Game]string{New(): `"scores":[7]`, New().Info().Replaces: `"scores":[0]`} {
+		m := putOnBoard(t, playtest.Start(t, g, `{"players":1}`, 1, 0), b)
+		enter(m, 0, "cafe", "saute", "intro", "donut")
+		m.Timeout()
+		m.Sees(0, want)
+	}
+}
+
+// fullGrid has eight full lists and their results.
+func fullGrid(t testing.TB) *playtest.Match {
+	m := playtest.Start(t, New(), `{"players":8,"preRoundSeconds":0}`, 1, 0, 1, 2, 3, 4, 5, 6, 7)
+	s := games.Peek[state](m.State) // nothing else holds this state
+	for seat := range s.Players {
+		for i := range maxWords {
+			s.Players[seat].Words = append(s.Players[seat].Words, fmt.Sprintf("%025d", seat*maxWords+i))
+		}
+	}
+	m.Timeout()
+	m.Play(0, `{"done":true}`)
+	return m
+}
+
+func TestSayingDoneAgainChangesNothing(t *testing.T) {
+	m := fullGrid(t)
+	first := m.Report().Unchanged
+	m.Play(0, `{"done":true}`)
+	if again := m.Report().Unchanged; first || !again {
+		t.Errorf("Unchanged is %v, then %v", first, again)
+	}
+}
+
+func BenchmarkDoneAgain(b *testing.B) {
+	m := fullGrid(b)
+	for b.Loop() {
+		m.Play(0, `{"done":true}`)
+	}
+}
+
 func TestEnding(t *testing.T) {
 	for name, c := range map[string]struct{ first, second, phase, outcome string }{
 		"short of the target": {"rest", "tsdg", "postround", `null`},
 		"tied for first":      {"quest", "quart", "postround", `null`},
-		"just on the target":  {"rest", "quest", "gameover", `{"winners":[1],"reason":"win"}`},
-		"both past it":        {"question", "quarts", "gameover", `{"winners":[0],"reason":"win"}`},
+		"just on the target":  {"rest", "quest", "gameover", `{"winners":[1],"reason":"win","scores":[1,2]}`},
+		"both past it":        {"question", "quarts", "gameover", `{"winners":[0],"reason":"win","scores":[11,3]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := onBoard(t, fixed, `{"target":2}`, 0, 1)
@@ -205,11 +253,11 @@ func TestLeaving(t *testing.T) {
 	m.Refuse(2, `{"done":true}`, "not your turn")
 	m.Ended(`null`)
 	m.Leave(0)
-	m.Ended(`{"winners":[3],"reason":"forfeit"}`)
+	m.Ended(`{"winners":[3],"reason":"forfeit","scores":[1,0,0,0]}`)
 
 	alone := onBoard(t, fixed, `{}`, 0)
 	alone.Leave(0)
-	alone.Ended(`{"winners":[],"reason":"forfeit"}`)
+	alone.Ended(`{"winners":[],"reason":"forfeit","scores":[0]}`)
 }
 
 func TestWhoLeftCannotWin(t *testing.T) {

@@ -20,7 +20,8 @@ var graph string
 //	bits 0-4   the letter, a being 0
 //	bit  5     set on the last edge of a node
 //	bit  6     set on an offensive word
-//	bits 7-11  the word's level over 5, or 0 if these letters are no word
+//	bits 7-10  the word's level over 5, or 0 if these letters are no word
+//	bit  11    set on a variant
 //	bits 12-31 the index of the first edge onward, or 0 for none
 type Prefix uint32
 
@@ -30,8 +31,10 @@ const (
 	OffensiveBit = 1 << 6
 	LevelShift   = 7
 	LevelStep    = 5
+	VariantBit   = 1 << 11
 	NextShift    = 12
 
+	fourBits = 1<<4 - 1
 	fiveBits = 1<<5 - 1
 )
 
@@ -60,8 +63,8 @@ func (p Prefix) Add(letters string) (Prefix, bool) {
 }
 
 // Level is SCOWL's measure of how rare the word is, from 10 to 70, or 0 if the
-// prefix is not a whole word.
-func (p Prefix) Level() int { return int(p>>LevelShift&fiveBits) * LevelStep }
+// prefix is not a whole word, or is only a variant.
+func (p Prefix) Level() int { return int(p>>LevelShift&fourBits) * LevelStep }
 
 // Offensive reports a slur or an obscenity, which the game must never offer.
 func (p Prefix) Offensive() bool { return p&OffensiveBit != 0 }
@@ -70,4 +73,11 @@ func (p Prefix) Offensive() bool { return p&OffensiveBit != 0 }
 func Has(word string) bool {
 	p, _ := Root().Add(word)
 	return p.Level() != 0
+}
+
+// HasVariant reports whether a word is another way to write one: without its
+// accents (cafe), in a less usual spelling (donut), or clipped (intro).
+func HasVariant(word string) bool {
+	p, _ := Root().Add(word)
+	return p&VariantBit != 0
 }

@@ -1,6 +1,8 @@
 package lexicon
 
 import (
+	"fmt"
+	"hash/crc32"
 	"strings"
 	"testing"
 )
@@ -38,6 +40,40 @@ func TestOffensive(t *testing.T) {
 	for word := range strings.FieldsSeq("assess class spice spicy title grape jewel raccoon going cooling") {
 		if p, _ := Root().Add(word); p.Level() == 0 || p.Offensive() {
 			t.Errorf("%s is marked or missing", word)
+		}
+	}
+}
+
+// Matches of word grid's first version are judged by these words.
+func TestTheWordsStayAsReleased(t *testing.T) {
+	sum, count := crc32.NewIEEE(), 0
+	var walk func(p Prefix, word string)
+	walk = func(p Prefix, word string) {
+		if p.Level() != 0 {
+			count++
+			sum.Write(fmt.Appendln(nil, word, p.Level(), p.Offensive()))
+		}
+		for letter := 'a'; letter <= 'z'; letter++ {
+			if next, ok := p.Add(string(letter)); ok {
+				walk(next, word+string(letter))
+			}
+		}
+	}
+	walk(Root(), "")
+	if count != 114537 || sum.Sum32() != 3032923141 {
+		t.Errorf("%d words, with the checksum %d", count, sum.Sum32())
+	}
+}
+
+func TestVariants(t *testing.T) {
+	for word := range strings.FieldsSeq("cafe cafes saute sauteed jalapeno facade donut donuts intro prelim") {
+		if Has(word) == HasVariant(word) {
+			t.Errorf("%s is missing, or is both a word and a variant", word)
+		}
+	}
+	for _, word := range []string{"", "caf", "café", "govt", "pres", "house", "resume"} {
+		if HasVariant(word) {
+			t.Errorf("%q is a variant", word)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/binary"
 	"flag"
@@ -13,7 +14,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/parlor/parlor/games/wordgrid/internal/lexicon"
 )
@@ -23,36 +29,71 @@ const debianLists = "/usr/share/dict/scowl"
 func main() {
 	dir := flag.String("scowl", debianLists, "the folder of SCOWL's lists")
 	flag.Parse()
-	levels, err := readLevels(*dir)
+	words, err := readWords(*dir)
 	if err == nil {
-		err = os.WriteFile("words.bin", build(levels), 0o600)
+		err = os.WriteFile("words.bin", build(words), 0o600)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(len(levels), "words")
+	fmt.Println(len(words), "words and variants")
 }
+
+// variant is the level of a word that is only a variant.
+const variant = 0
 
 // playable leaves out capitals, apostrophes, accents, and what fits no board.
 var playable = regexp.MustCompile(`^[a-z]{4,26}$`)
 
-// readLevels gives each word the lowest level that lists it.
-func readLevels(dir string) (map[string]int, error) {
+// readWords gives each word its level.
+func readWords(dir string) (map[string]int, error) {
+	standard, err1 := readLists(dir, "english-words", "american-words", "british-words")
+	spellings, err2 := readLists(dir, "variant_1-words", "variant_2-words", "british_z-words", "british_variant_1-words", "british_variant_2-words")
+	abbreviations, err3 := readLists(dir, "english-abbreviations")
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return nil, fmt.Errorf("%w (is the package scowl installed?)", err)
+	}
+	words := map[string]int{}
+	for _, list := range []map[string]int{standard, spellings} {
+		for word := range list {
+			words[withoutAccents(word)] = variant
+		}
+	}
+	for word := range abbreviations {
+		// One whose plural is a word is in use as a word itself.
+		if !strings.HasSuffix(word, "s") && standard[word+"s"] != 0 {
+			words[word] = variant
+		}
+	}
+	maps.Copy(words, standard)
+	maps.DeleteFunc(words, func(word string, _ int) bool { return !playable.MatchString(word) })
+	return words, nil
+}
+
+// readLists gives each entry of some of SCOWL's lists the lowest level that has it.
+func readLists(dir string, names ...string) (map[string]int, error) {
 	levels := map[string]int{}
-	for _, level := range []int{70, 60, 55, 50, 40, 35, 20, 10} {
-		for _, spelling := range []string{"english", "american", "british"} {
-			text, err := os.ReadFile(filepath.Join(dir, fmt.Sprint(spelling, "-words.", level)))
+	for _, name := range names {
+		files, _ := filepath.Glob(filepath.Join(dir, name+".[1-7][05]")) // the pattern is sound
+		if len(files) == 0 {
+			return nil, fmt.Errorf("%s has no list %s", dir, name)
+		}
+		for _, file := range files {
+			level, _ := strconv.Atoi(filepath.Ext(file)[1:]) // two digits, as matched
+			text, err := os.ReadFile(file)
 			if err != nil {
-				return nil, fmt.Errorf("%w (is the package scowl installed?)", err)
+				return nil, err
 			}
 			for word := range strings.FieldsSeq(string(text)) {
-				if playable.MatchString(word) {
-					levels[word] = level
-				}
+				levels[word] = min(level, cmp.Or(levels[word], level))
 			}
 		}
 	}
 	return levels, nil
+}
+
+func withoutAccents(word string) string {
+	return runes.Remove(runes.In(unicode.Mn)).String(norm.NFD.String(word))
 }
 
 //go:embed offensive.rot13
@@ -110,7 +151,7 @@ func rot13(r rune) rune {
 }
 
 type builder struct {
-	marks map[string]uint32 // the level and offensive bits of each word
+	marks map[string]uint32 // the level, variant and offensive bits of each word
 	graph []byte
 	nodes map[string]uint32 // where each distinct node was written
 }
@@ -120,7 +161,9 @@ func build(levels map[string]int) []byte {
 	banned := offensive()
 	for word, level := range levels {
 		b.marks[word] = uint32(level/lexicon.LevelStep) << lexicon.LevelShift
-		if banned(word) {
+		if level == variant {
+			b.marks[word] = lexicon.VariantBit
+		} else if banned(word) {
 			b.marks[word] |= lexicon.OffensiveBit
 		}
 	}

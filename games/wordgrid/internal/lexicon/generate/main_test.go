@@ -9,7 +9,7 @@ import (
 )
 
 func TestGraphIsUpToDate(t *testing.T) {
-	levels, err := readLevels(debianLists)
+	levels, err := readWords(debianLists)
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	} else if err != nil {
