@@ -1,12 +1,13 @@
 // Package gametest holds the checks that every game must pass. It plays seeded
-// random matches, with timeouts, departures and nonsense among the moves, and
-// checks at each step that:
+// random matches, with timeouts, departures, joins, actions and nonsense among
+// the moves, and checks at each step that:
 //
 //   - the same inputs give the same match;
 //   - a state survives being saved and loaded;
 //   - a state never changes, whether a move is accepted or refused;
 //   - listed moves and bots' moves are accepted, and nonsense breaks nothing;
-//   - what a [games.Scrambler] changes shows in no view, move list or refusal;
+//   - what a [games.Scrambler] changes shows in no view, move list, refusal,
+//     audience or redacted input, and no event tells what a view keeps secret;
 //   - the match ends.
 //
 // It knows no particular game, and does not import package testing, so that a
@@ -47,6 +48,9 @@ type Report struct {
 	Moves int
 	// Scrambles counts the times that secrets were changed and stayed hidden.
 	Scrambles int
+	// Actions and Joins count those accepted, and Events those emitted. Without
+	// a [games.Sampler], actions are tried only with nonsense or with no data.
+	Actions, Joins, Events int
 }
 
 // A Failure is a broken promise and the way to it. [Check] repeats it when
@@ -90,7 +94,7 @@ type TB interface {
 }
 
 // Run is [Check] for a test, under the given sets of options as JSON. It also
-// fails a game in which it found no move to play.
+// fails a game in which it found no move or action to play.
 func Run(t TB, g games.Game, options ...string) Report {
 	t.Helper()
 	var config Config
@@ -100,7 +104,7 @@ func Run(t TB, g games.Game, options ...string) Report {
 	report, err := Check(t.Context(), g, config)
 	if err != nil {
 		t.Fatalf("%v", err)
-	} else if report.Moves == 0 {
+	} else if report.Moves+report.Actions == 0 {
 		t.Fatalf("no move was played: %s needs a list of moves or a bot", g.Info().Name)
 	}
 	return report

@@ -75,7 +75,7 @@ func record(ctx context.Context, g games.Game, path string, options []string) er
 			return &Failure{m.Playthrough, err}
 		}
 		for i, s := range m.states {
-			f, err := frameOf(s, m.Table.Seats)
+			f, err := frameOf(s, m.portraits[i].seats)
 			if err != nil {
 				return err
 			}
@@ -120,10 +120,11 @@ func (r *replayer) next(line string) (err error) {
 	switch {
 	case want.Start != nil:
 		r.Playthrough, r.step = *want.Start, 0
-		r.state, err = r.game.Start(r.Table, r.context(0, 0))
+		r.state, err = r.start(r.game)
 	case want.Input != nil && r.state != nil:
 		r.step++
-		r.state, err = r.apply(r.state, r.step, *want.Input)
+		r.state, err = r.apply(r.state, r.Table.Seats, r.step, *want.Input)
+		r.Table.Seats = want.Input.seatsAfter(r.Table.Seats)
 	default:
 		err = errors.New("it neither starts a match nor continues one")
 	}

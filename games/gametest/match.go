@@ -1,15 +1,16 @@
 package gametest
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/parlor/parlor/games"
-	"github.com/parlor/parlor/games/internal/pace"
 )
 
 // A match is one random match and the checks along it.
@@ -21,9 +22,13 @@ type match struct {
 	// trouble is the chance, at each step, of a timeout and of a departure. Half
 	// the matches have none, so that they reach the end by play.
 	trouble float64
+	// bustle is the chance of trying an action, and four times that of a join.
+	bustle     float64
+	maxPlayers int
 
 	now       int64 // since the start
-	present   []int
+	seats     []int // all that have been in the match
+	present   []int // those that have not left
 	states    []games.State
 	portraits []portrait
 }
@@ -35,8 +40,11 @@ func newMatch(g games.Game, config games.Config, seed uint64, report *Report) *m
 	return &match{
 		Playthrough: Playthrough{Seed: seed, Table: table},
 		game:        g, report: report, rand: r,
-		trouble: pick(r, []float64{0, 0, 0.02, 0.15}),
-		present: slices.Clone(table.Seats),
+		trouble:    pick(r, []float64{0, 0, 0.02, 0.15}),
+		bustle:     pick(r, []float64{0, 0.1, 0.4}),
+		maxPlayers: config.MaxPlayers,
+		seats:      table.Seats,
+		present:    slices.Clone(table.Seats),
 	}
 }
 
@@ -48,7 +56,7 @@ func (m *match) play(ctx context.Context, maxSteps int) (err error) {
 			err = fmt.Errorf("the game panicked: %v", p)
 		}
 	}()
-	s, err := m.game.Start(m.Table, m.context(0, 0))
+	s, err := m.start(m.game)
 	if err != nil {
 		return fmt.Errorf("setting up: %w", err)
 	}
@@ -73,66 +81,9 @@ func (m *match) play(ctx context.Context, maxSteps int) (err error) {
 	return m.checkHistory()
 }
 
-// choose returns the next input, as a server might give it.
-func (m *match) choose(ctx context.Context, s games.State) (Input, error) {
-	status := s.Status()
-	timeout := Input{games.Input{Kind: games.Timeout}, max(m.now, status.Deadline-epoch) + m.rand.Int64N(3)}
-	leave := Input{games.Input{Kind: games.Leave, Seat: pick(m.rand, m.present)}, m.now}
-	timed := status.Deadline != 0
-	switch {
-	case timed && (epoch+m.now >= status.Deadline || m.rand.Float64() < m.trouble):
-		return timeout, nil
-	case m.rand.Float64() < m.trouble:
-		return leave, nil
-	}
-	for _, i := range m.rand.Perm(len(status.Active)) {
-		seat := status.Active[i]
-		thought, err := m.think(ctx, s, seat)
-		if err != nil {
-			return Input{}, fmt.Errorf("the bot in seat %d failed: %w", seat, err)
-		}
-		if thought.Move == nil {
-			continue
-		}
-		at := m.now + thought.Pause.Milliseconds()/int64(len(status.Active))
-		if timed && epoch+at >= status.Deadline {
-			return timeout, nil
-		}
-		return Input{games.Input{Seat: seat, Move: thought.Move}, at}, nil
-	}
-	switch {
-	case timed:
-		return timeout, nil
-	case m.report.Moves > 0 || m.game.Info().Bots:
-		return Input{}, fmt.Errorf("the match is stuck: seats %v are active but have no move, and there is no deadline", status.Active)
-	}
-	return leave, nil // the game offers no way to play it
-}
-
-// think takes a listed move if there is one, but now and then asks the bot.
-func (m *match) think(ctx context.Context, s games.State, seat int) (games.Thought, error) {
-	turn := games.Turn{
-		Seat: seat, Options: m.Table.Options, View: s.View(seat), Moves: s.Moves(seat),
-		Level: pick(m.rand, []games.Level{games.Easy, games.Medium, games.Hard}),
-		Rand:  rand.New(rand.NewPCG(m.rand.Uint64(), 0)),
-	}
-	if deadline := s.Status().Deadline; deadline != 0 {
-		turn.Left = time.Duration(deadline-epoch-m.now) * time.Millisecond
-	}
-	thinker, ok := m.game.(games.Thinker)
-	if !ok || !m.game.Info().Bots || len(turn.Moves) > 0 && m.rand.IntN(10) > 0 {
-		move, pause := pace.Pick(turn.Moves, turn.Rand, turn.Left)
-		return games.Thought{Move: move, Pause: pause}, nil
-	}
-	if !m.game.Info().OfferMoves {
-		turn.Moves = nil
-	}
-	return thinker.Think(ctx, turn)
-}
-
 // step applies an input, and again to the same state, and to a reloaded one.
 func (m *match) step(s games.State, in Input) (games.State, error) {
-	if in.Kind == games.Move {
+	if in.Kind == games.Move || in.Kind == games.Action {
 		if err := m.tryJunk(s, in); err != nil {
 			return nil, err
 		}
@@ -144,35 +95,58 @@ func (m *match) step(s games.State, in Input) (games.State, error) {
 	}
 
 	m.Inputs, m.now = append(m.Inputs, in), in.At
-	next, err := m.apply(s, len(m.Inputs), in)
+	next, err := m.apply(s, before.seats, len(m.Inputs), in)
 	if err != nil {
 		return nil, fmt.Errorf("an input that should be accepted was not: %w", err)
 	}
-	if err := before.match(s, m.Table.Seats, "an accepted input changed the state before it"); err != nil {
+	if err := before.match(s, "an accepted input changed the state before it"); err != nil {
 		return nil, err
 	}
+	m.note(in)
+	if err := m.arrive(next); err != nil {
+		return nil, err
+	}
+	if err := m.repeat(s, "the same input gave a different result"); err != nil {
+		return nil, err
+	}
+	if err := m.repeat(loaded, "after saving and loading, the same input gave a different result"); err != nil {
+		return nil, err
+	}
+	if reportOf(next).Unchanged {
+		if err := before.match(next, "a step that reports no change made one"); err != nil {
+			return nil, err
+		}
+	}
+	return next, m.checkReportSecrets(s, next)
+}
+
+// note keeps up with an input that was accepted.
+func (m *match) note(in Input) {
 	switch in.Kind {
 	case games.Move:
 		m.report.Moves++
+	case games.Action:
+		m.report.Actions++
+	case games.Join:
+		m.report.Joins++
+		m.seats, m.present = in.seatsAfter(m.seats), in.seatsAfter(m.present)
 	case games.Leave:
 		m.present = slices.DeleteFunc(m.present, func(seat int) bool { return seat == in.Seat })
 	case games.Timeout:
 	}
-	if err := m.arrive(next); err != nil {
-		return nil, err
-	}
-	if err := m.repeat(s, in, "the same input gave a different result"); err != nil {
-		return nil, err
-	}
-	return next, m.repeat(loaded, in, "after saving and loading, the same input gave a different result")
 }
 
-func (m *match) repeat(s games.State, in Input, otherwise string) error {
-	next, err := m.apply(s, len(m.Inputs), in)
+// repeat takes the last step again, from a state that should equal the one before it.
+func (m *match) repeat(s games.State, otherwise string) error {
+	last := len(m.Inputs)
+	next, err := m.apply(s, m.portraits[last-1].seats, last, m.Inputs[last-1])
 	if err != nil {
 		return fmt.Errorf("%s: %w", otherwise, err)
 	}
-	return m.portraits[len(m.Inputs)].match(next, m.Table.Seats, otherwise)
+	if first, then := marshal(reportOf(m.states[last])), marshal(reportOf(next)); !bytes.Equal(first, then) {
+		return difference(otherwise, string(first), string(then))
+	}
+	return m.portraits[last].match(next, otherwise)
 }
 
 func (m *match) reload(s games.State, want portrait) (games.State, error) {
@@ -180,39 +154,64 @@ func (m *match) reload(s games.State, want portrait) (games.State, error) {
 	if err != nil {
 		return nil, fmt.Errorf("saving: %w", err)
 	}
-	loaded, err := m.game.Load(m.Table, saved)
+	table := m.Table
+	table.Seats = want.seats
+	loaded, err := m.game.Load(table, saved)
 	if err != nil {
 		return nil, fmt.Errorf("loading: %w", err)
 	}
-	return loaded, want.match(loaded, m.Table.Seats, "saving and loading changed the state")
+	if report := reportOf(loaded); len(report.Events) > 0 || report.Redacted || report.Unchanged {
+		return nil, fmt.Errorf("a state that was only loaded reports %s", marshal(report))
+	}
+	return loaded, want.match(loaded, "saving and loading changed the state")
 }
 
 // arrive records a new state and checks it by itself.
 func (m *match) arrive(s games.State) error {
-	p, err := portray(s, m.Table.Seats)
+	p, err := portray(s, m.seats)
 	if err != nil {
 		return err
 	}
 	m.states, m.portraits = append(m.states, s), append(m.portraits, p)
-	if err := m.checkStatus(s.Status()); err != nil {
+	if err := cmp.Or(m.checkStatus(s.Status()), m.checkReport(reportOf(s))); err != nil {
 		return err
 	}
-	return m.checkSecrets(s)
+	return m.checkSecrets(s, p)
+}
+
+// stranger returns a test for a seat that is not among seats.
+func stranger(seats []int) func(int) bool {
+	return func(seat int) bool { return !slices.Contains(seats, seat) }
+}
+
+func (m *match) checkReport(report games.Report) error {
+	m.report.Events += len(report.Events)
+	for _, e := range report.Events {
+		switch {
+		case report.Unchanged:
+			return fmt.Errorf("a step that reports no change emits %s", e.Type)
+		case e.Data != nil && !json.Valid(e.Data):
+			return fmt.Errorf("the data of the event %s is not JSON: %q", e.Type, e.Data)
+		case slices.ContainsFunc(e.To, stranger(m.seats)):
+			return fmt.Errorf("the event %s goes to %v, not all among the seats", e.Type, e.To)
+		}
+	}
+	if report.Shown != nil && !json.Valid(report.Shown) {
+		return fmt.Errorf("what a replay would show is not JSON: %q", report.Shown)
+	}
+	return report.Check()
 }
 
 func (m *match) checkStatus(status games.Status) error {
-	stranger := func(seats []int) func(int) bool {
-		return func(seat int) bool { return !slices.Contains(seats, seat) }
-	}
 	switch outcome, active := status.Outcome, status.Active; {
 	case outcome != nil && outcome.Winners == nil:
 		return errors.New("the winners are nil, not a list")
-	case outcome != nil && slices.ContainsFunc(outcome.Winners, stranger(m.Table.Seats)):
+	case outcome != nil && slices.ContainsFunc(outcome.Winners, stranger(m.seats)):
 		return fmt.Errorf("the winners %v are not all among the seats", outcome.Winners)
 	case outcome != nil && outcome.Reason == "":
 		return errors.New("the outcome has no reason")
 	case outcome != nil:
-		return nil
+		return outcome.Check()
 	case slices.ContainsFunc(active, stranger(m.present)):
 		return fmt.Errorf("seats %v are active, but only %v are in the match", active, m.present)
 	case !slices.IsSorted(active) || len(slices.Compact(slices.Clone(active))) < len(active):
@@ -234,10 +233,10 @@ func (m *match) checkHistory() error {
 		return fmt.Errorf("the same inputs gave a different match: %w", err)
 	}
 	for i, p := range m.portraits {
-		if err := p.match(m.states[i], m.Table.Seats, fmt.Sprintf("the state after %d inputs changed later", i)); err != nil {
+		if err := p.match(m.states[i], fmt.Sprintf("the state after %d inputs changed later", i)); err != nil {
 			return err
 		}
-		if err := p.match(again[i], m.Table.Seats, fmt.Sprintf("the same inputs gave a different match, after %d of them", i)); err != nil {
+		if err := p.match(again[i], fmt.Sprintf("the same inputs gave a different match, after %d of them", i)); err != nil {
 			return err
 		}
 	}

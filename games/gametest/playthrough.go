@@ -3,8 +3,8 @@ package gametest
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/parlor/parlor/games"
@@ -13,7 +13,7 @@ import (
 // A Playthrough is all that it takes to repeat a match.
 type Playthrough struct {
 	Seed   uint64
-	Table  games.Table
+	Table  games.Table // at the start
 	Inputs []Input
 }
 
@@ -29,9 +29,22 @@ func (in Input) String() string {
 		return fmt.Sprintf("at %d ms time runs out", in.At)
 	case games.Leave:
 		return fmt.Sprintf("at %d ms seat %d leaves", in.At, in.Seat)
+	case games.Join:
+		return fmt.Sprintf("at %d ms seat %d joins", in.At, in.Seat)
+	case games.Action:
+		return strings.TrimSpace(fmt.Sprintf("at %d ms seat %d takes the action %s %s", in.At, in.Seat, in.Action, in.Move))
 	default:
 		return fmt.Sprintf("at %d ms seat %d plays %s", in.At, in.Seat, in.Move)
 	}
+}
+
+// seatsAfter returns a table's seats once the input is accepted.
+func (in Input) seatsAfter(seats []int) []int {
+	i, found := slices.BinarySearch(seats, in.Seat)
+	if in.Kind != games.Join || found {
+		return seats
+	}
+	return slices.Insert(slices.Clone(seats), i, in.Seat)
 }
 
 func (p Playthrough) String() string {
@@ -45,16 +58,16 @@ func (p Playthrough) String() string {
 
 // Replay returns the first state, and the one after each input until an error.
 func (p Playthrough) Replay(g games.Game) ([]games.State, error) {
-	s, err := g.Start(p.Table, p.context(0, 0))
+	s, err := p.start(g)
 	if err != nil {
 		return nil, fmt.Errorf("setting up: %w", err)
 	}
-	states := []games.State{s}
+	states, seats := []games.State{s}, p.Table.Seats
 	for i, in := range p.Inputs {
-		if s, err = p.apply(s, i+1, in); err != nil {
+		if s, err = p.apply(s, seats, i+1, in); err != nil {
 			return states, fmt.Errorf("input %d (%v): %w", i+1, in, err)
 		}
-		states = append(states, s)
+		states, seats = append(states, s), in.seatsAfter(seats)
 	}
 	return states, nil
 }
@@ -62,81 +75,33 @@ func (p Playthrough) Replay(g games.Game) ([]games.State, error) {
 // epoch is when every match starts: 2026-01-01.
 const epoch = 1_767_225_600_000
 
-func (p Playthrough) context(step int, at int64) games.Context {
-	return games.Context{Now: epoch + at, Seed: sha256.Sum256(fmt.Appendf(nil, "%d/%d", p.Seed, step))}
+func (p Playthrough) context(seats []int, step int, at int64) games.Context {
+	return games.Context{Now: epoch + at, Seed: sha256.Sum256(fmt.Appendf(nil, "%d/%d", p.Seed, step)), Roster: p.roster(seats)}
 }
 
-// apply wipes the move afterwards, as a server reusing its buffer would.
-func (p Playthrough) apply(s games.State, step int, in Input) (games.State, error) {
+// roster mixes guests, bots and signed-in players.
+func (p Playthrough) roster(seats []int) *games.Roster {
+	players := make([]games.Player, len(seats))
+	for i, seat := range seats {
+		players[i] = games.Player{Seat: seat, Name: fmt.Sprint("Player ", seat+1)}
+		switch (p.Seed + uint64(seat)) % 3 {
+		case 1:
+			players[i].Bot = true
+		case 2:
+			players[i].User, players[i].Meta = fmt.Sprint("user-", seat), fmt.Appendf(nil, `{"team":%d}`, seat%2)
+		}
+	}
+	return &games.Roster{Players: players}
+}
+
+func (p Playthrough) start(g games.Game) (games.State, error) {
+	return g.Start(p.Table, p.context(p.Table.Seats, 0, 0))
+}
+
+// apply takes a step from a state with the given seats. It wipes the move
+// afterwards, as a server reusing its buffer would.
+func (p Playthrough) apply(s games.State, seats []int, step int, in Input) (games.State, error) {
 	in.Move = bytes.Clone(in.Move)
 	defer clear(in.Move)
-	return s.Apply(in.Input, p.context(step, in.At))
-}
-
-// A portrait is a copy of all that can be asked of a state, a line for each answer.
-type portrait []string
-
-func portray(s games.State, seats []int) (portrait, error) {
-	const prefix = "prefix"
-	saved, err := s.Save([]byte(prefix))
-	if err != nil {
-		return nil, fmt.Errorf("saving: %w", err)
-	}
-	saved, ok := bytes.CutPrefix(saved, []byte(prefix))
-	if !ok {
-		return nil, fmt.Errorf("saving overwrote the bytes it should append to, with %q", saved)
-	}
-	status := s.Status()
-	p := portrait{
-		fmt.Sprintf("active %v, deadline %d, outcome %s", status.Active, status.Deadline, marshal(status.Outcome)),
-		fmt.Sprintf("saved %#q", saved),
-	}
-	for _, viewer := range viewers(seats) {
-		if view := s.View(viewer); !json.Valid(view) {
-			return nil, fmt.Errorf("the view of %s is not JSON: %q", nameOf(viewer), view)
-		}
-		p = append(p, sight(s, viewer))
-	}
-	return p, nil
-}
-
-// sight is all that a viewer is sent.
-func sight(s games.State, viewer int) string {
-	text := fmt.Appendf(nil, "%s sees %s", nameOf(viewer), s.View(viewer))
-	if viewer != games.Spectator {
-		for i, move := range s.Moves(viewer) {
-			if i == 0 {
-				text = append(text, " and may play"...)
-			}
-			text = append(append(text, ' '), move...)
-		}
-	}
-	return string(text)
-}
-
-// match returns an error that shows the first difference between p and s.
-func (p portrait) match(s games.State, seats []int, otherwise string) error {
-	q, err := portray(s, seats)
-	if err != nil {
-		return fmt.Errorf("%s: %w", otherwise, err)
-	}
-	for i := range p {
-		if p[i] != q[i] {
-			return difference(otherwise, p[i], q[i])
-		}
-	}
-	return nil
-}
-
-func difference(what, first, then string) error {
-	return fmt.Errorf("%s\n  first: %s\n  then:  %s", what, first, then)
-}
-
-func viewers(seats []int) []int { return append([]int{games.Spectator}, seats...) }
-
-func nameOf(viewer int) string {
-	if viewer == games.Spectator {
-		return "a spectator"
-	}
-	return fmt.Sprint("seat ", viewer)
+	return s.Apply(in.Input, p.context(in.seatsAfter(seats), step, in.At))
 }

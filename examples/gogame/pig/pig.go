@@ -13,6 +13,7 @@ func New() games.Game {
 		Name:        "pig",
 		Title:       "Pig",
 		Description: "Roll to add to the pot, or hold to bank it. A one loses the pot.",
+		Rules:       howToPlay,
 		Version:     "1",
 		MinPlayers:  2,
 		MaxPlayers:  6,
@@ -26,6 +27,10 @@ func New() games.Game {
 		OfferMoves:  true,
 	}))
 }
+
+const howToPlay = `On your turn, roll the die as often as you dare. Each roll adds to the pot, but a one empties it and ends your turn.
+
+Hold to add the pot to your score. The first to reach the target wins.`
 
 type options struct {
 	Target int `json:"target" default:"50" min:"2" max:"200" title:"Points to win"`
@@ -53,7 +58,9 @@ func setup(step *games.Step[options]) state {
 
 func play(s *state, seat int, m move, step *games.Step[options]) error {
 	if m.Action == "roll" {
-		if s.Die = 1 + step.Rand().IntN(6); s.Die > 1 {
+		s.Die = 1 + step.Rand().IntN(6)
+		step.Emit("rolled", s.Die)
+		if s.Die > 1 {
 			s.Pot += s.Die
 			return nil
 		}
