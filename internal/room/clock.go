@@ -1,0 +1,67 @@
+package room
+
+import (
+	"errors"
+
+	"github.com/parlor/parlor/games"
+)
+
+// The commands here come from the clock. Each checks again that it is due,
+// since another node may have got there first.
+
+// Timeout tells the game that its deadline has passed.
+type Timeout struct {
+	GiveUp bool // abort the match if the game fails at it
+}
+
+var errStuckDeadline = errors.New("the deadline is no later after its timeout")
+
+func (c Timeout) apply(d *Draft) error {
+	deadline := d.Status.Deadline
+	if deadline == 0 || deadline > d.Clock {
+		return d.keep()
+	}
+	before := *d.Room
+	err := d.play(games.Input{Kind: games.Timeout, Seat: games.Spectator})
+	if next := d.Status.Deadline; err == nil && next != 0 && next <= deadline {
+		*d.Room, d.Logged, err = before, Step{}, gameFailed(errStuckDeadline)
+	}
+	if err != nil && c.GiveUp {
+		d.abort()
+		return nil
+	}
+	return err
+}
+
+// Forfeit ends a grace period.
+type Forfeit struct{ Who PlayerID }
+
+func (c Forfeit) apply(d *Draft) error {
+	p := d.Holder(c.Who)
+	if p == nil || p.Door.SeatPolicy().Grace != GraceAlways && d.Phase() != Playing {
+		return d.keep()
+	}
+	return d.unseat(p.Seat, Departure{Player: c.Who})
+}
+
+// Expire deletes a room that has been unused since a time.
+type Expire struct{ Touched int64 }
+
+func (c Expire) apply(d *Draft) error {
+	if d.Touched != c.Touched {
+		return d.keep()
+	}
+	return d.close(Expired)
+}
+
+// Touch stores the room as it is, which moves its place in the index on, and
+// records when someone was last connected.
+type Touch struct{ Visited int64 }
+
+func (c Touch) apply(d *Draft) error {
+	if d.Due > d.Clock && c.Visited <= d.Touched {
+		return d.keep()
+	}
+	d.Effect, d.Touched = Quiet, max(d.Touched, c.Visited)
+	return nil
+}

@@ -1,0 +1,44 @@
+package room
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/parlor/parlor/games"
+)
+
+// LoadMatch finishes what [Decode] began, once the room's Game has been looked
+// for. A match that cannot be loaded leaves the room [Room.Lost], and the error says why.
+func (r *Room) LoadMatch(saved []byte) error {
+	if r.Match == 0 {
+		return nil
+	}
+	err := errRulesLost
+	if r.Game != nil {
+		r.State, err = r.Game.Load(r.table(), saved)
+	}
+	if err != nil {
+		r.State = lostState(bytes.Clone(saved))
+	}
+	if r.Status.Outcome == nil {
+		r.Status = r.State.Status()
+	}
+	return err
+}
+
+// Lost reports whether the room's match could not be loaded.
+func (r *Room) Lost() bool {
+	_, lost := r.State.(lostState)
+	return lost
+}
+
+// lostState stands in for a match whose rules cannot load it. It keeps the
+// match whole in case they come back, while its players can still leave.
+type lostState []byte
+
+func (lostState) Status() games.Status              { return games.Status{} }
+func (lostState) View(int) json.RawMessage          { return json.RawMessage("null") }
+func (lostState) Moves(int) []json.RawMessage       { return nil }
+func (l lostState) Save(dst []byte) ([]byte, error) { return append(dst, l...), nil }
+
+func (lostState) Apply(games.Input, games.Context) (games.State, error) { return nil, errRulesLost }

@@ -1,0 +1,189 @@
+// Package room is a room as a value: what it holds, the commands that change
+// it, and its stored form. It is pure. It must not know of clocks, locks,
+// stores or connections: the time and who is present are passed in.
+package room
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/parlor/parlor/games"
+)
+
+// Phase is where a room stands.
+type Phase string
+
+// The phases of a room.
+const (
+	Waiting  Phase = "waiting"
+	Playing  Phase = "playing"
+	Finished Phase = "finished"
+)
+
+// A CloseReason says why someone is no longer in a room.
+type CloseReason string
+
+// The reasons for being out of a room.
+const (
+	Left    CloseReason = "left"
+	Kicked  CloseReason = "kicked"
+	Empty   CloseReason = "empty"
+	Expired CloseReason = "expired"
+	Closed  CloseReason = "closed"
+)
+
+// A Room is the whole stored state of one room. Once committed it is never
+// changed: [Apply] works on a copy. The parts that a move leaves alone are
+// shared between copies.
+type Room struct {
+	*Settings
+	*Rules
+	Players []Player // by ascending seat
+	Host    int
+	Seating uint64 // counts changes of who sits where
+	Gone    Departure
+
+	Version uint64 // counts the changes that clients can see
+	Clock   int64  // the time of the last step
+	Touched int64  // when a person last used the room
+	Due     int64  // as in the store's index
+	Memo    []byte // the door's own
+
+	Match  uint64 // 0 until the first begins
+	Opener int
+	Seats  Seats  // at the start of the match
+	Steps  uint64 // inputs applied in this match
+	State  games.State
+	Status games.Status // of State, unless the room itself ended the match
+	Log    Log
+}
+
+// Settings are fixed when a room is made.
+type Settings struct {
+	ID       string
+	Coded    bool // ID was generated, and so ignores case
+	Door     Door
+	Policy   Policy
+	Public   bool
+	Password []byte // salted hash
+	Creator  PlayerID
+	Origin   string // stands for the creator's address
+	Created  int64
+	Secret   [32]byte // every match's randomness derives from it
+}
+
+// Rules are what a room plays by. A rematch may bring newer ones.
+type Rules struct {
+	GameName, GameVersion  string
+	Options                json.RawMessage
+	MinPlayers, MaxPlayers int
+	Game                   games.Game // nil if this version cannot be found
+}
+
+// A Departure lets every node tell the last player to go why they are out.
+type Departure struct {
+	Player PlayerID
+	Kicked bool
+}
+
+// Reason returns why the player is out.
+func (d Departure) Reason() CloseReason {
+	if d.Kicked {
+		return Kicked
+	}
+	return Left
+}
+
+// Phase returns where the room stands.
+func (r *Room) Phase() Phase {
+	switch {
+	case r.Match == 0:
+		return Waiting
+	case r.Status.Outcome == nil:
+		return Playing
+	}
+	return Finished
+}
+
+// Holder returns the human seated under id, or nil.
+func (r *Room) Holder(id PlayerID) *Player {
+	for i := range r.Players {
+		if p := &r.Players[i]; p.ID == id && !p.Bot() {
+			return p
+		}
+	}
+	return nil
+}
+
+// At returns the player in a seat, or nil.
+func (r *Room) At(seat int) *Player {
+	i, ok := r.find(seat)
+	if !ok {
+		return nil
+	}
+	return &r.Players[i]
+}
+
+func (r *Room) find(seat int) (i int, ok bool) {
+	for i := range r.Players {
+		if order := cmp.Compare(r.Players[i].Seat, seat); order >= 0 {
+			return i, order == 0
+		}
+	}
+	return len(r.Players), false
+}
+
+// SeatOf returns a player's seat, or [games.Spectator].
+func (r *Room) SeatOf(id PlayerID) int {
+	if p := r.Holder(id); p != nil {
+		return p.Seat
+	}
+	return games.Spectator
+}
+
+// SeatsWhere returns the seats whose players pass a test.
+func (r *Room) SeatsWhere(test func(*Player) bool) (set Seats) {
+	for i := range r.Players {
+		if p := &r.Players[i]; test(p) {
+			set = set.With(p.Seat)
+		}
+	}
+	return set
+}
+
+func (r *Room) occupied() Seats { return r.SeatsWhere(func(*Player) bool { return true }) }
+func (r *Room) humans() Seats   { return r.SeatsWhere(func(p *Player) bool { return !p.Bot() }) }
+
+// Full reports whether every seat is taken.
+func (r *Room) Full() bool { return len(r.Players) >= r.MaxPlayers }
+
+// Active reports whether a seat may move now.
+func (r *Room) Active(seat int) bool { return slices.Contains(r.Status.Active, seat) }
+
+// VisibleTo reports whether a door may see the room. The older doors see only their own.
+func (r *Room) VisibleTo(door Door) bool { return door == Native || door == r.Door }
+
+// View returns what a seat, or a [games.Spectator], may see of the match. It
+// is nil while waiting.
+func (r *Room) View(seat int) json.RawMessage {
+	if r.State == nil {
+		return nil
+	}
+	if p := r.At(seat); p == nil || !p.Dealt {
+		seat = games.Spectator
+	}
+	return r.State.View(seat)
+}
+
+// Moves lists the legal moves of a seat, if it is active and the game can.
+func (r *Room) Moves(seat int) []json.RawMessage {
+	if !r.Active(seat) {
+		return nil
+	}
+	return r.State.Moves(seat)
+}
+
+func (r *Room) table() games.Table {
+	return games.Table{Options: r.Options, Seats: r.Seats.List(), Opener: r.Opener}
+}
