@@ -1,0 +1,43 @@
+// Package chat keeps the latest lines of a conversation, in memory. It must not
+// know who is listening.
+package chat
+
+import "slices"
+
+// historySize is how many lines are kept for those who arrive.
+const historySize = 20
+
+// A Line is something said in a room or in the lobby.
+type Line struct {
+	ID      string  `json:"id"`
+	RoomID  *string `json:"roomId"` // nil in the lobby
+	Seat    *int    `json:"seat"`   // nil for a spectator, and in the lobby
+	Name    string  `json:"name"`
+	Text    string  `json:"text"`
+	At      int64   `json:"at"`                // Unix milliseconds
+	History bool    `json:"history,omitempty"` // said before the hearer arrived
+}
+
+// A History is the latest lines, oldest first, each marked as history. Its owner guards it.
+type History []Line
+
+// Add takes in lines, and returns those that are news. A line that is marked as
+// history comes from another node's, and goes in by its time.
+func (h *History) Add(lines ...Line) (news []Line) {
+	for _, line := range lines {
+		kept := *h
+		known := slices.ContainsFunc(kept, func(l Line) bool { return l.ID == line.ID })
+		if known || line.History && len(kept) == historySize && line.At <= kept[0].At {
+			continue
+		}
+		news = append(news, line)
+		at := len(kept)
+		for line.History && at > 0 && kept[at-1].At > line.At {
+			at--
+		}
+		line.History = true
+		kept = slices.Insert(kept, at, line)
+		*h = slices.Delete(kept, 0, max(0, len(kept)-historySize))
+	}
+	return news
+}

@@ -1,0 +1,47 @@
+package lobby
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/parlor/parlor/internal/chat"
+)
+
+// ChatTopic carries the lobby's chat between nodes.
+const ChatTopic = "lobby"
+
+type note struct {
+	Node string    `json:"node"`
+	Line chat.Line `json:"line"`
+}
+
+// Say sends a line to everyone who watches the lobby, on any node.
+func (l *Lobby) Say(ctx context.Context, line chat.Line) error {
+	data, _ := json.Marshal(note{l.node, line}) // plain fields always marshal
+	if err := l.bus.Publish(ctx, ChatTopic, data); err != nil {
+		return err
+	}
+	l.hear(line)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.newChat = true
+	l.pushSoon()
+	return nil
+}
+
+// Receive takes a message from [ChatTopic].
+func (l *Lobby) Receive(data []byte) {
+	if n := decode[*note](data); n != nil && n.Node != l.node {
+		l.hear(n.Line)
+	}
+}
+
+func (l *Lobby) hear(lines ...chat.Line) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, line := range l.chat.Add(lines...) {
+		for w := range l.watchers {
+			w.Chat(line)
+		}
+	}
+}
