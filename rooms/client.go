@@ -18,7 +18,7 @@ type Client struct {
 	buckets [quotaCount]throttle.Bucket
 	name    string // the last given, for chat from outside a seat
 
-	mu     sync.Mutex // taken after a room's lock, and the service's
+	mu     sync.Mutex // taken after a room's lock, and the directory's
 	player PlayerID   // changed only by the client's own goroutine
 	rooms  []string
 	closed bool
@@ -28,7 +28,7 @@ type Client struct {
 // must be closed. Call [Client.Resume] if the player may already hold seats.
 func (s *Service) Connect(player PlayerID, addr netip.Addr, sink Sink) *Client {
 	c := &Client{s: s, sink: sink, addr: addr, player: player}
-	s.register(c)
+	s.clients.add(c)
 	return c
 }
 
@@ -51,98 +51,23 @@ func (c *Client) introduce(name string) (string, error) {
 // Player returns whom the client acts for.
 func (c *Client) Player() PlayerID { return c.player }
 
-// Resume brings the client into every room where its player has a seat. If the
-// store is away, that happens once it is back.
-func (c *Client) Resume() {
-	if c.resume() != nil {
-		c.resumeLater()
-	}
-}
-
-func (c *Client) resumeLater() {
-	c.s.mu.Lock()
-	defer c.s.mu.Unlock()
-	if c.sink != nil && !c.isClosed() {
-		c.s.unresumed[c] = true
-	}
-}
-
-func (c *Client) resume() error {
-	c.mu.Lock()
-	player, closed := c.player, c.closed
-	c.mu.Unlock()
-	if closed {
-		return nil
-	}
-	var failed error
-	for after := ""; ; {
-		keys, err := c.s.store.Tagged(c.s.ctx, playerTag(player), after, maxRoomsPerClient)
-		if err != nil {
-			return c.s.unavailable(err)
-		}
-		for _, key := range keys {
-			if err := c.s.resume(c, player, strings.TrimPrefix(key, roomPrefix)); err != nil && !unreadable(err) {
-				failed = err
-			}
-			after = key
-		}
-		if len(keys) < maxRoomsPerClient {
-			return failed
-		}
-	}
-}
-
-func (s *Service) resume(c *Client, player PlayerID, id string) error {
-	h := s.lock(id)
-	defer s.unlock(h)
-	// The player is back, so this does not wait to see if their grace has run out.
-	if !h.fresh || s.bus != nil {
-		if err := s.load(h); err != nil {
-			return err
-		}
-	}
-	if h.room == nil || h.room.holder(player) == nil {
-		return nil
-	}
-	return s.admit(h, watcher{client: c, player: player, seat: int8(h.room.seatOf(player))})
-}
-
-// retryResumes stops at the first failure, as the store is then likely still away.
-func (s *Service) retryResumes() {
-	for c := s.takeUnresumed(); c != nil; c = s.takeUnresumed() {
-		if c.resume() != nil {
-			c.resumeLater()
-			return
-		}
-	}
-}
-
-func (s *Service) takeUnresumed() *Client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for c := range s.unresumed {
-		delete(s.unresumed, c)
-		return c
-	}
-	return nil
-}
-
 // Become makes a client that holds no seat act for another player, and resumes
 // that player's rooms. It goes on watching what it watched.
 func (c *Client) Become(player PlayerID) {
-	c.s.unregister(c)
+	c.s.clients.remove(c)
 	c.mu.Lock()
 	c.player = player
 	c.mu.Unlock()
-	c.s.register(c)
+	c.s.clients.add(c)
 	for _, id := range c.roomIDs() {
-		h := c.s.lock(id)
-		if i := slices.IndexFunc(h.watchers, func(w watcher) bool { return w.client == c }); i >= 0 {
-			if h.watchers[i].player = player; h.room.holder(player) != nil {
-				c.s.detach(h, c) // to come back below, seated
+		c.s.cache.with(id, func(l *liveRoom) {
+			if w := l.watcherOf(c); w != nil {
+				w.player = player
+				if l.room.Holder(player) != nil {
+					l.detach(c) // to come back below, seated
+				}
 			}
-		}
-		c.s.unlock(h)
+		})
 	}
 	c.Resume()
 }
@@ -152,12 +77,10 @@ func (c *Client) Close() {
 	c.mu.Lock()
 	c.closed = true
 	c.mu.Unlock()
-	c.s.unregister(c)
+	c.s.clients.remove(c)
 	c.UnwatchLobby()
 	for _, id := range c.roomIDs() {
-		h := c.s.lock(id)
-		c.s.detach(h, c)
-		c.s.unlock(h)
+		c.s.cache.with(id, func(l *liveRoom) { l.detach(c) })
 	}
 }
 
@@ -196,27 +119,4 @@ func (c *Client) roomIDs() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.rooms)
-}
-
-func (s *Service) register(c *Client) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.clients[c.player] = append(s.clients[c.player], c)
-}
-
-func (s *Service) unregister(c *Client) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.unresumed, c)
-	if rest := slices.DeleteFunc(s.clients[c.player], func(o *Client) bool { return o == c }); len(rest) > 0 {
-		s.clients[c.player] = rest
-	} else {
-		delete(s.clients, c.player)
-	}
-}
-
-func (s *Service) clientsOf(player PlayerID) []*Client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.clients[player])
 }

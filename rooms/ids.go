@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// A PlayerID is the hash of whatever proves who a player is.
-type PlayerID [16]byte
-
 // NewToken returns a new secret of 128 random bits.
 func NewToken() string { return rand.Text() }
 
@@ -73,18 +70,3 @@ func randomUint64() uint64 {
 	_, _ = rand.Read(b[:]) // never fails
 	return binary.LittleEndian.Uint64(b[:])
 }
-
-// The keys and tags below are part of the stored format.
-const (
-	roomKind     = "room"
-	roomPrefix   = roomKind + "/"
-	rulesPrefix  = "rules/"
-	ticketPrefix = "ticket/"
-	noticePrefix = "notice/"
-	everyRoomTag = "all"
-)
-
-func rulesKey(game, version string) string { return rulesPrefix + game + "@" + version }
-func playerTag(p PlayerID) string          { return "p" + string(p[:]) }
-func originTag(origin string) string       { return "o" + origin }
-func doorTag(d Door) string                { return "d" + string('0'+byte(d)) }

@@ -2,7 +2,6 @@ package rooms
 
 import (
 	"net/netip"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -18,7 +17,6 @@ const (
 	minTokenLength    = 16
 	maxTokenLength    = 128
 	maxMoveBytes      = 8 << 10
-	maxOptionsBytes   = 8 << 10
 	maxSpectators     = 2000 // in a room, on one node
 )
 
@@ -65,22 +63,12 @@ var quotaRates = [quotaCount]struct {
 
 type quotas struct {
 	byAddress [quotaCount]throttle.Table
-
-	mu   sync.Mutex
-	logs throttle.Bucket
 }
 
 func (q *quotas) init() {
 	for i := range q.byAddress {
 		q.byAddress[i].Rate = quotaRates[i].address
 	}
-}
-
-// mayLog keeps a fault that hits every request from flooding the log.
-func (q *quotas) mayLog() bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.logs.Take(throttle.Rate{Burst: 20, Every: time.Second}, 1)
 }
 
 func (c *Client) spend(q quota) error {

@@ -1,31 +1,32 @@
 package rooms
 
+import (
+	"github.com/parlor/parlor/internal/room"
+	"github.com/parlor/parlor/internal/store"
+)
+
 // A classic page has no way to ask after its room. So when the room goes, each
 // of its players is left a notice, to be collected on reconnecting.
 
 func noticeKey(p PlayerID) string { return noticePrefix + string(p[:]) }
 
-// leaveNotices is called before r is deleted, so that a crash cannot lose them.
-// A player who chose to leave needs none.
-func (s *Service) leaveNotices(r *room, gone PlayerID, voluntary bool) error {
-	for _, p := range r.players {
-		if p.door == Classic && (p.id != gone || !voluntary) {
-			if err := s.forceSide(noticeKey(p.id), nil, s.ttl); err != nil {
-				return err
-			}
+// notices returns those to be stored as r is deleted. A player who chose to leave needs none.
+func (s *Service) notices(r *room.Room, gone PlayerID, voluntary bool) (puts []Put) {
+	for _, p := range r.Players {
+		if p.Door.SeatPolicy().Notice && (p.ID != gone || !voluntary) {
+			puts = append(puts, store.Side{Until: s.store.Now() + s.ttl}.Put(noticeKey(p.ID)))
 		}
 	}
-	return nil
+	return puts
 }
 
 // TakeNotice reports whether a classic room of the player's has closed since
 // it was last called. Unlike a client's methods, it may be called at any time.
 func (s *Service) TakeNotice(player PlayerID) bool {
 	key := noticeKey(player)
-	rec, _, err := s.loadSide(key)
-	if err != nil || rec.Rev == (Revision{}) {
-		return false
+	notice, _ := store.LoadSide(s.ctx, s.store, key)
+	if notice.Found() {
+		_ = store.Delete(s.ctx, s.store, key, notice.Rev) // at worst it is delivered again
 	}
-	_ = s.store.Commit(s.ctx, &Change{Key: key, From: rec.Rev}) // at worst it is delivered again
-	return true
+	return notice.Found()
 }

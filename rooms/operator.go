@@ -1,27 +1,33 @@
 package rooms
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/parlor/parlor/internal/room"
+)
 
 // The methods here act for the server itself: they ask for no seat or password
 // and spend no quota.
 
 // Peek returns the room with exactly this id.
-func (s *Service) Peek(id string) (*Snapshot, error) { return s.own(id, look{}) }
+func (s *Service) Peek(id string) (*Snapshot, error) { return s.submit(id, room.Look{}) }
 
 // Shut deletes the room with exactly this id, and tells those in it.
 func (s *Service) Shut(id string) error {
-	_, err := s.own(id, shut{})
+	_, err := s.submit(id, room.Shut{})
 	return err
 }
 
-func (s *Service) own(id string, cmd command) (*Snapshot, error) {
-	h := s.lock(id)
-	defer s.unlock(h)
-	if err := s.settle(h); err != nil {
-		return nil, err
-	}
-	res, err := s.apply(h, order{command: cmd})
-	return res.snapshot, err
+// submit applies a command of the server's own.
+func (s *Service) submit(id string, cmd room.Command) (snapshot *Snapshot, err error) {
+	s.cache.with(id, func(l *liveRoom) {
+		if err = l.catchUp(); err == nil {
+			var res result
+			res, err = l.apply(request{command: cmd})
+			snapshot = res.snapshot
+		}
+	})
+	return snapshot, err
 }
 
 // Count returns how many rooms the store holds.
@@ -53,7 +59,7 @@ func (s *Service) List(door Door, after string, limit int) (rooms []*Snapshot, n
 		switch snapshot, err := s.Peek(strings.TrimPrefix(key, roomPrefix)); {
 		case err == nil:
 			rooms = append(rooms, snapshot)
-		case !is(err, RoomNotFound) && !unreadable(err):
+		case !room.Is(err, RoomNotFound) && !room.Unreadable(err):
 			return nil, "", err
 		}
 	}

@@ -17,21 +17,26 @@ const (
 	hashMemoryKB = 19 << 10
 )
 
-func (s *Service) hashPassword(password string) []byte {
+// passwords hashes passwords, a few at a time.
+type passwords struct{ slots chan struct{} }
+
+func (p *passwords) init(slots int) { p.slots = make(chan struct{}, slots) }
+
+func (p *passwords) hash(password string) []byte {
 	salt := make([]byte, saltSize, saltSize+hashSize)
 	_, _ = rand.Read(salt) // never fails
-	return append(salt, s.derive(password, salt)...)
+	return append(salt, p.derive(password, salt)...)
 }
 
-func (s *Service) checkPassword(password string, stored []byte) bool {
+func (p *passwords) check(password string, stored []byte) bool {
 	return len(stored) == saltSize+hashSize &&
-		subtle.ConstantTimeCompare(s.derive(password, stored[:saltSize]), stored[saltSize:]) == 1
+		subtle.ConstantTimeCompare(p.derive(password, stored[:saltSize]), stored[saltSize:]) == 1
 }
 
 // derive is slow, and must be called with no room locked. Keyboards differ in
 // how they compose accents, so the text is normalised.
-func (s *Service) derive(password string, salt []byte) []byte {
-	s.hashing <- struct{}{}
-	defer func() { <-s.hashing }()
+func (p *passwords) derive(password string, salt []byte) []byte {
+	p.slots <- struct{}{}
+	defer func() { <-p.slots }()
 	return argon2.IDKey(norm.NFC.Bytes([]byte(password)), salt, hashPasses, hashMemoryKB, 1, hashSize)
 }

@@ -1,138 +1,130 @@
 package rooms
 
 import (
-	"maps"
+	"slices"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/lobby"
+	"github.com/parlor/parlor/internal/presence"
+	"github.com/parlor/parlor/internal/room"
 )
 
-// presenceDelay, in milliseconds, gathers a crowd's comings and goings into one push.
+// presenceDelay, in milliseconds, gathers many comings and goings into one push.
 const presenceDelay = 100
 
-// attendance is who is connected to a room. It is never stored.
-type attendance struct {
-	Seats      seatSet `json:"seats,omitempty"`
-	Spectators int32   `json:"spectators,omitempty"`
-	Observed   bool    `json:"observed,omitempty"` // by a hidden watcher
+func (l *liveRoom) present() presence.Members { return l.here.Plus(l.there) }
+
+// enter lets a client in without a stored change: a player coming back, or a
+// spectator. The others hear of it shortly.
+func (l *liveRoom) enter(w watcher) error {
+	if w.client.sink == nil || w.client.in(l.id()) {
+		return nil
+	}
+	if w.seat == games.Spectator && len(l.watchers)-len(l.room.Players) >= maxSpectators {
+		return Refuse(RoomFull, "This room has as many spectators as it can take")
+	}
+	if l.attach(w) {
+		if l.count() && len(l.watchers) > 1 {
+			l.pushSoon()
+		}
+		l.greet(l.snapshot(l.room), w, nil)
+	}
+	return nil
 }
 
-func (a attendance) plus(b attendance) attendance {
-	return attendance{a.Seats | b.Seats, a.Spectators + b.Spectators, a.Observed || b.Observed}
+// attach adds a watcher, unless its client is there already or has closed.
+func (l *liveRoom) attach(w watcher) bool {
+	if !w.client.remember(l.id()) {
+		return false
+	}
+	l.watchers = append(l.watchers, w)
+	return true
 }
 
-func (h *hotRoom) present() attendance { return h.here.plus(h.there) }
+// detach takes a client out of the room without telling it. It keeps its seat.
+func (l *liveRoom) detach(c *Client) {
+	if l.watcherOf(c) == nil {
+		return
+	}
+	c.forget(l.id())
+	l.watchers = slices.DeleteFunc(l.watchers, func(w watcher) bool { return w.client == c })
+	if l.count() && len(l.watchers) > 0 {
+		l.pushSoon()
+	}
+	if len(l.watchers) == 0 {
+		l.noteLastVisit()
+	}
+}
 
-// count works out h.here, and reports whether clients would see a difference.
-func (h *hotRoom) count() bool {
-	var now attendance
-	for _, w := range h.watchers {
+// watcherOf returns nil if the client is not in the room.
+func (l *liveRoom) watcherOf(c *Client) *watcher {
+	for i := range l.watchers {
+		if l.watchers[i].client == c {
+			return &l.watchers[i]
+		}
+	}
+	return nil
+}
+
+// count works out l.here, and reports whether clients would see a difference.
+func (l *liveRoom) count() bool {
+	was := l.here
+	l.here = presence.Members{}
+	for _, w := range l.watchers {
 		switch {
 		case w.hidden:
-			now.Observed = true
+			l.here.Observed = true
 		case w.seat == games.Spectator:
-			now.Spectators++
+			l.here.Spectators++
 		default:
-			now.Seats |= 1 << w.seat
+			l.here.Seats = l.here.Seats.With(int(w.seat))
 		}
 	}
-	was := h.here
-	h.here = now
-	return now.Seats != was.Seats || now.Spectators != was.Spectators
+	return l.here.Seats != was.Seats || l.here.Spectators != was.Spectators
 }
 
-func (s *Service) pushSoon(h *hotRoom) {
-	if p := h.waiting(); p.pushAt == 0 {
-		p.pushAt = s.store.Now() + presenceDelay
+func (l *liveRoom) pushSoon() {
+	if p := l.waiting(); p.pushAt == 0 {
+		p.pushAt = l.s.store.Now() + presenceDelay
 	}
 }
 
-// hearPresence takes in a change of attendance on another node.
-func (s *Service) hearPresence(h *hotRoom) {
-	if h.room == nil {
+// hearPresence takes in a change of members on another node.
+func (l *liveRoom) hearPresence() {
+	if l.room == nil {
 		return
 	}
-	if there := s.census.elsewhere(h.id, h.rev.Epoch, s.node); there != h.there {
-		h.there = there
-		s.pushSoon(h)
+	if there := l.s.presence.Elsewhere(l.id(), l.rev.Epoch); there != l.there {
+		l.there = there
+		l.pushSoon()
 	}
 }
 
-// announce tells the census of a change in this node's attendance, or in how
-// the lobby shows the room. A lone node reports only its public rooms.
-func (s *Service) announce(h *hotRoom) {
-	r, was := h.room, h.announced
-	listed := r != nil && r.public && !s.cfg.NoLobby
+// published is what the other nodes and the lobby were last told of a room.
+type published struct {
+	epoch  uint64
+	here   presence.Members
+	listed *room.Room // nil if it is not in the lobby
+}
+
+// publishPresence tells them of any change.
+func (l *liveRoom) publishPresence() {
+	was, now := l.published, published{here: l.here}
+	if l.here.Any() {
+		now.epoch = l.rev.Epoch
+		if l.room.Public && !l.s.cfg.NoLobby {
+			now.listed = l.room
+		}
+	}
+	l.published = now
+	changed := now.epoch != was.epoch || now.here != was.here
+	if changed {
+		l.s.presence.Set(l.id(), now.epoch, now.here)
+	}
 	switch {
-	case h.here == attendance{} || !listed && s.bus == nil:
-		if was == nil {
-			return
-		}
-		h.announced = nil
-	case was != nil && was.Epoch == h.rev.Epoch && was.attendance == h.here && was.stamp == stampOf(r, listed):
-		return
-	default:
-		h.announced = &report{Epoch: h.rev.Epoch, attendance: h.here, stamp: stampOf(r, listed)}
-		if listed {
-			h.announced.Card = cardOf(r)
-		}
+	case now.listed != nil && (changed || !lobby.Alike(was.listed, now.listed)):
+		l.s.lobby.List(l.room, l.here.Seats)
+	case now.listed == nil && was.listed != nil:
+		l.s.lobby.Unlist(l.id())
 	}
-	s.record(s.node, h.id, h.announced)
-	if s.bus != nil {
-		s.peers.queue(func(b *bulletin) { b.setRoom(h.id, h.announced) })
-	}
-}
-
-// absentees returns the seats whose grace period is running.
-func (h *hotRoom) absentees() seatSet {
-	r, connected := h.room, h.present().Seats
-	keptWaiting := r.phase() == Playing && connected != 0
-	return r.seatsWhere(func(p *player) bool {
-		return !connected.has(p.seat) && !p.bot() && (p.door == Classic || p.door == Native && keptWaiting)
-	})
-}
-
-// trackAbsence starts and stops grace periods. They live in memory, so a
-// restart gives everybody a whole one.
-func (s *Service) trackAbsence(h *hotRoom, now int64) {
-	first := h.used == 0
-	absent := h.absentees()
-	if absent == 0 {
-		if h.pending != nil {
-			h.pending.away = nil
-		}
-		return
-	}
-	p := h.waiting()
-	if p.away == nil {
-		p.away = map[PlayerID]int64{}
-	}
-	maps.DeleteFunc(p.away, func(id PlayerID, _ int64) bool {
-		who := h.room.holder(id)
-		return who == nil || !absent.has(who.seat)
-	})
-	for _, who := range h.room.players {
-		switch _, known := p.away[who.id]; {
-		case known || !absent.has(who.seat):
-		case first && who.door == Classic:
-			// Nobody had the room in memory to see this player go.
-			p.away[who.id] = max(h.room.touched, s.census.lastSeen(h.id))
-		default:
-			p.away[who.id] = now
-		}
-	}
-}
-
-// graceEnds returns the first grace period to end, or a time of 0.
-func (s *Service) graceEnds(h *hotRoom) (who PlayerID, at int64) {
-	if h.pending == nil {
-		return who, 0
-	}
-	for _, p := range h.room.players {
-		if since, ok := h.pending.away[p.id]; ok && !p.bot() {
-			if ends := max(since, s.awake.Load()) + s.grace; at == 0 || ends < at {
-				who, at = p.id, ends
-			}
-		}
-	}
-	return who, at
 }

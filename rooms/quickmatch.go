@@ -3,29 +3,22 @@ package rooms
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/background"
+	"github.com/parlor/parlor/internal/lobby"
+	"github.com/parlor/parlor/internal/room"
+	"github.com/parlor/parlor/internal/store"
 )
 
 const (
 	quickTurnSeconds = "60" // so that a stranger cannot keep one waiting for ever
-	maxTickets       = 16
 	// ticketTrust is how long, in milliseconds, a ticket from another node is
 	// believed before its room exists or its holder is seen to be connected.
 	ticketTrust = 2000
 	ticketPoll  = 25 * time.Millisecond
 )
-
-// A ticket points at a room that waits for strangers. The tickets for one game
-// and set of options are one record, so that two who ask at once, on any nodes,
-// race to write it and the loser finds the winner's.
-type ticket struct {
-	Room   string `json:"room"`
-	Node   string `json:"node"`
-	Issued int64  `json:"issued"`
-}
 
 var (
 	errStaleTicket = Refuse(WrongState, "The room no longer waits")
@@ -34,7 +27,7 @@ var (
 
 // QuickMatch seats the player with someone connected who asked for the same
 // game and options, or else in a new public room to wait.
-func (c *Client) QuickMatch(game string, options json.RawMessage, name string) (*Snapshot, error) {
+func (c *Client) QuickMatch(game string, options json.RawMessage, name string) (snapshot *Snapshot, err error) {
 	s := c.s
 	if s.cfg.NoLobby {
 		return nil, errNoLobby
@@ -47,17 +40,18 @@ func (c *Client) QuickMatch(game string, options json.RawMessage, name string) (
 	if err != nil {
 		return nil, err
 	}
-	id := identify("ticket", game+"\x00"+string(cmd.terms.options))
-	queue := &s.tickets[int(id[0])%len(s.tickets)]
-	queue.Lock()
-	defer queue.Unlock()
-	for range maxAttempts {
-		snapshot, err := c.seek(ticketPrefix+string(id[:]), cmd)
-		if !errors.Is(err, ErrConflict) && !is(err, RoomExists) {
+	for range store.MaxAttempts {
+		err = s.queues.With(s.ctx, cmd.Rules, func(q *lobby.Queue) (err error) {
+			snapshot, err = c.seek(q, cmd)
+			return err
+		})
+		if _, refused := errors.AsType[*Error](err); err == nil || refused && !room.Is(err, RoomExists) {
 			return snapshot, err
+		} else if !refused && !errors.Is(err, ErrConflict) {
+			break
 		}
 	}
-	return nil, s.unavailable(errContended)
+	return nil, s.unavailable(err)
 }
 
 func withTurnClock(g games.Game, options json.RawMessage) json.RawMessage {
@@ -73,43 +67,32 @@ func withTurnClock(g games.Game, options json.RawMessage) json.RawMessage {
 }
 
 // seek joins the longest waiting room, or issues a ticket and makes its room.
-func (c *Client) seek(key string, cmd *create) (*Snapshot, error) {
-	s := c.s
-	rec, stored, err := s.loadSide(key)
-	if err != nil {
-		return nil, s.unavailable(err)
-	}
-	var tickets, kept []ticket
-	_ = json.Unmarshal(stored.data, &tickets) // without them, nobody is waiting
-	for _, t := range tickets {
+func (c *Client) seek(q *lobby.Queue, cmd *room.Create) (*Snapshot, error) {
+	var kept []lobby.Ticket
+	for _, t := range q.Tickets {
 		switch snapshot, err := c.redeem(t, cmd); {
-		case err == nil || is(err, Unavailable) || is(err, GameFailed):
+		case err == nil || room.Is(err, Unavailable) || room.Is(err, GameFailed):
 			return snapshot, err
 		case errors.Is(err, errHolderAway):
 			kept = append(kept, t) // they may only be reloading the page
 		}
 	}
-
 	if err := c.mayCreate(); err != nil {
 		return nil, err
 	}
-	cmd.charter.id = newCode()
-	kept = append(slices.Delete(kept, 0, max(0, len(kept)-maxTickets+1)), ticket{cmd.charter.id, s.node, s.store.Now()})
-	data, _ := json.Marshal(kept) // plain fields always marshal
-	if err := s.putSide(key, rec.Rev, data, s.ttl); errors.Is(err, ErrConflict) {
+	cmd.Settings.ID = newCode()
+	if err := q.Replace(c.s.ctx, append(kept, lobby.Ticket{Room: cmd.Settings.ID, Node: c.s.node, Issued: c.s.store.Now()})); err != nil {
 		return nil, err
-	} else if err != nil {
-		return nil, s.unavailable(err)
 	}
 	return c.createAt(cmd)
 }
 
-func (c *Client) redeem(t ticket, want *create) (*Snapshot, error) {
+func (c *Client) redeem(t lobby.Ticket, want *room.Create) (*Snapshot, error) {
 	s := c.s
 	trusted := t.Node != s.node && s.store.Now()-t.Issued < ticketTrust
-	o := order{command: &join{who: c.player, name: want.name}, by: c, guard: func(at *Snapshot) error {
+	req := request{command: &room.Join{Who: c.player, Name: want.Name}, by: c, guard: func(at *Snapshot) error {
 		switch r := at.room; {
-		case r.phase() != Waiting || !r.public || !r.coded || r.name != want.terms.name:
+		case r.Phase() != Waiting || !r.Public || !r.Coded || r.GameName != want.Rules.GameName:
 			return errStaleTicket
 		case at.present.Seats == 0 && !trusted && !c.seatedIn(at):
 			return errHolderAway
@@ -117,13 +100,13 @@ func (c *Client) redeem(t ticket, want *create) (*Snapshot, error) {
 		return nil
 	}}
 	for wait := millis(ticketTrust - (s.store.Now() - t.Issued)); ; wait -= ticketPoll {
-		res, err := c.run(t.Room, o, c.enter)
+		res, err := c.run(t.Room, req, c.enter)
 		if err == nil {
-			s.tellSeated(c.player, t.Room)
+			s.presence.Seated(c.player, t.Room)
 			return res.snapshot, nil
 		}
 		// The ticket is written first, so its room may be a moment behind.
-		if !is(err, RoomNotFound) || !trusted || wait <= 0 || !sleep(s.ctx, ticketPoll) {
+		if !room.Is(err, RoomNotFound) || !trusted || wait <= 0 || !background.Sleep(s.ctx, ticketPoll) {
 			return nil, err
 		}
 	}

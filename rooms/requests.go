@@ -2,10 +2,10 @@ package rooms
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/room"
 )
 
 // A Ref names the room that a request is for.
@@ -19,98 +19,6 @@ type Ref struct {
 	// Guard, if set, may refuse the request on seeing the room as the request
 	// will find it. It may run more than once, and must not block.
 	Guard func(*Snapshot) error
-}
-
-// A CreateRequest describes a new room.
-type CreateRequest struct {
-	ID       string // "" for a generated code
-	Door     Door
-	Game     string
-	Options  json.RawMessage
-	Name     string
-	Public   bool
-	Password string
-	Memo     []byte // kept for the door; see [Snapshot.Memo]
-}
-
-// Create makes a room and seats the client's player in it. Through the native
-// door, repeating it for an id that the player created returns that room.
-func (c *Client) Create(req CreateRequest) (*Snapshot, error) {
-	cmd, err := c.prepare(req)
-	if err == nil {
-		err = c.mayCreate()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if !cmd.charter.coded {
-		return c.createAt(cmd)
-	}
-	for {
-		cmd.charter.id = newCode()
-		if snapshot, err := c.createAt(cmd); !is(err, RoomExists) {
-			return snapshot, err
-		}
-	}
-}
-
-// prepare checks a request to create, and does its slow work outside any lock.
-func (c *Client) prepare(req CreateRequest) (cmd *create, err error) {
-	cmd = &create{memo: req.Memo, charter: charter{coded: req.ID == "", door: req.Door, public: req.Public, creator: c.player}}
-	if !cmd.charter.coded {
-		if cmd.charter.id, err = cleanID(req.ID); err != nil {
-			return nil, err
-		}
-	}
-	if cmd.name, err = c.introduce(req.Name); err != nil {
-		return nil, err
-	}
-	if err := checkLength("A password", req.Password, 0, maxPasswordLength); err != nil {
-		return nil, err
-	}
-	g, err := c.s.offered(req.Game)
-	if err != nil {
-		return nil, err
-	}
-	if cmd.terms, err = newTerms(g, req.Options); err != nil {
-		return nil, err
-	}
-	if err := c.mayEnter(); err != nil {
-		return nil, err
-	}
-	if err := c.spend(creating); err != nil {
-		return nil, err
-	}
-	if !c.s.cfg.NoRateLimits {
-		cmd.charter.origin = origin(c.addr)
-	}
-	if req.Password != "" {
-		cmd.charter.password = c.s.hashPassword(req.Password)
-	}
-	_, _ = rand.Read(cmd.charter.secret[:]) // never fails
-	return cmd, nil
-}
-
-func (s *Service) offered(name string) (games.Game, error) {
-	if g := s.cfg.Games.Get(name); g != nil {
-		return g, nil
-	}
-	return nil, Refuse(UnknownGame, "There is no game called %.64q; list-games names them", name)
-}
-
-func (c *Client) createAt(cmd *create) (*Snapshot, error) {
-	id := cmd.charter.id
-	if found, err := c.s.resolve(id); err != nil {
-		return nil, err
-	} else if found != id {
-		return nil, errRoomExists
-	}
-	res, err := c.run(id, order{command: cmd, by: c}, c.enter)
-	if err != nil {
-		return nil, err
-	}
-	c.s.tellSeated(c.player, id)
-	return res.snapshot, nil
 }
 
 // A JoinRequest asks for a seat, or to watch.
@@ -130,16 +38,16 @@ func (c *Client) Join(ref Ref, req JoinRequest) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := &join{who: c.player, name: name, door: ref.Door, spectate: req.Spectate}
-	res, err := c.approach(ref, func(id string) (result, error) {
+	cmd := &room.Join{Who: c.player, Name: name, Door: ref.Door, Spectate: req.Spectate}
+	res, err := c.inRoom(ref, func(id string) (result, error) {
 		if !c.in(id) {
 			if err := c.mayEnter(); err != nil {
 				return result{}, err
 			}
 		}
-		o := order{cmd, c, ref.Door, ref.Guard}
-		res, err := c.run(id, o, c.enter)
-		if !is(err, WrongPassword) {
+		try := request{cmd, c, ref.Door, ref.Guard}
+		res, err := c.run(id, try, c.enter)
+		if !room.Is(err, WrongPassword) {
 			return res, err
 		}
 		if req.Password == "" {
@@ -148,20 +56,21 @@ func (c *Client) Join(ref Ref, req JoinRequest) (*Snapshot, error) {
 		if err := c.spend(unlocking); err != nil {
 			return res, err
 		}
-		if cmd.proof = res.snapshot.room.password; !c.s.checkPassword(req.Password, cmd.proof) {
+		cmd.Proof = res.snapshot.room.Password
+		if !c.s.passwords.check(req.Password, cmd.Proof) {
 			return res, err
 		}
-		return c.run(id, o, c.enter)
+		return c.run(id, try, c.enter)
 	})
 	if err == nil && !req.Spectate {
-		c.s.tellSeated(c.player, res.snapshot.ID())
+		c.s.presence.Seated(c.player, res.snapshot.ID())
 	}
 	return res.snapshot, err
 }
 
 // enter brings the client into a room that it has been let into.
-func (c *Client) enter(h *hotRoom) error {
-	return c.s.admit(h, watcher{client: c, player: c.player, seat: int8(h.room.seatOf(c.player))})
+func (c *Client) enter(l *liveRoom) error {
+	return l.enter(watcher{client: c, player: c.player, seat: int8(l.room.SeatOf(c.player))})
 }
 
 // A MoveRequest is a player's move.
@@ -185,7 +94,7 @@ func (c *Client) Move(ref Ref, req MoveRequest) (version uint64, _ *Snapshot, _ 
 	if len(req.Move) > maxMoveBytes {
 		return 0, nil, Refuse(BadRequest, "A move may take up to %d bytes", maxMoveBytes)
 	}
-	res, err := c.request(ref, &move{c.player, req}, nil)
+	res, err := c.submit(ref, &room.Move{Who: c.player, Move: req.Move, MoveID: req.MoveID, Match: req.Match, Derive: req.Derive}, nil)
 	if err != nil {
 		return 0, res.snapshot, err
 	}
@@ -193,31 +102,32 @@ func (c *Client) Move(ref Ref, req MoveRequest) (version uint64, _ *Snapshot, _ 
 }
 
 // Reset votes for a new match.
-func (c *Client) Reset(ref Ref) (*Snapshot, error) { return c.command(ref, &vote{c.player}) }
+func (c *Client) Reset(ref Ref) (*Snapshot, error) { return c.do(ref, room.Rematch{Who: c.player}) }
 
 // Start begins the match before the room is full. It is for the host.
-func (c *Client) Start(ref Ref) (*Snapshot, error) { return c.command(ref, &start{c.player}) }
+func (c *Client) Start(ref Ref) (*Snapshot, error) { return c.do(ref, room.Start{Who: c.player}) }
 
 // Kick frees a seat outside a match. It is for the host.
 func (c *Client) Kick(ref Ref, seat int) (*Snapshot, error) {
-	return c.command(ref, &kick{c.player, seat})
+	return c.do(ref, room.Kick{Who: c.player, Seat: seat})
 }
 
 // AddBot seats a bot, of medium level if none is given. It is for the host.
 func (c *Client) AddBot(ref Ref, level games.Level) (*Snapshot, error) {
-	if level = cmp.Or(level, games.Medium); botNames[level] == "" {
-		return nil, Refuse(BadRequest, "A bot's level is easy, medium or hard")
+	level = cmp.Or(level, games.Medium)
+	if err := room.CheckLevel(level); err != nil {
+		return nil, err
 	}
-	return c.command(ref, &addBot{c.player, level})
+	return c.do(ref, room.AddBot{Who: c.player, Level: level})
 }
 
 // Leave gives up the player's seat, or stops the client watching.
 func (c *Client) Leave(ref Ref) (*Snapshot, error) {
-	res, err := c.approach(ref, func(id string) (result, error) {
+	res, err := c.inRoom(ref, func(id string) (result, error) {
 		if last := c.stopWatching(id, ref.Door); last != nil {
 			return result{snapshot: last}, nil
 		}
-		return c.run(id, order{&leave{c.player}, c, ref.Door, ref.Guard}, nil)
+		return c.run(id, request{room.Leave{Who: c.player}, c, ref.Door, ref.Guard}, nil)
 	})
 	return res.snapshot, err
 }
@@ -225,24 +135,21 @@ func (c *Client) Leave(ref Ref) (*Snapshot, error) {
 // stopWatching takes a spectator or an observer out of a room, which needs no
 // store. It returns nil if the client is neither.
 func (c *Client) stopWatching(id string, door Door) (last *Snapshot) {
-	h := c.s.lock(id)
-	defer c.s.unlock(h)
-	for _, w := range h.watchers {
-		if w.client == c && w.seat == games.Spectator && h.room.visibleTo(door) {
-			c.s.detach(h, c)
-			last = c.s.snapshot(h, h.room)
+	c.s.cache.with(id, func(l *liveRoom) {
+		if w := l.watcherOf(c); w != nil && w.seat == games.Spectator && l.room.VisibleTo(door) {
+			l.detach(c)
+			last = l.snapshot(l.room)
 			c.sink.RoomClosed(Update{last, games.Spectator, Presence, true}, Left)
-			break
 		}
-	}
+	})
 	return last
 }
 
 // Observe sends the client a room's spectator updates without counting it as a
 // spectator, until it leaves. It asks for no password: the door decides.
 func (c *Client) Observe(ref Ref) (*Snapshot, error) {
-	res, err := c.request(ref, look{}, func(h *hotRoom) error {
-		return c.s.admit(h, watcher{client: c, seat: games.Spectator, hidden: true})
+	res, err := c.submit(ref, room.Look{}, func(l *liveRoom) error {
+		return l.enter(watcher{client: c, seat: games.Spectator, hidden: true})
 	})
 	return res.snapshot, err
 }
@@ -250,11 +157,9 @@ func (c *Client) Observe(ref Ref) (*Snapshot, error) {
 // Resend gives the client's sink a room that it is in once more, in order with
 // the other updates.
 func (c *Client) Resend(id string) {
-	h := c.s.lock(id)
-	defer c.s.unlock(h)
-	for _, w := range h.watchers {
-		if w.client == c {
-			c.sink.RoomChanged(Update{c.s.snapshot(h, h.room), int(w.seat), Arrived, false})
+	c.s.cache.with(id, func(l *liveRoom) {
+		if w := l.watcherOf(c); w != nil {
+			c.sink.RoomChanged(Update{l.snapshot(l.room), int(w.seat), Arrived, false})
 		}
-	}
+	})
 }

@@ -1,8 +1,8 @@
 // Package rooms seats players, runs their matches and keeps their clocks. It
 // knows no transport and no particular game.
 //
-// A room is one value, changed by one pure function, and every change takes
-// one path (see path.go):
+// A room is one value, changed by one pure step, and every change takes
+// one path (see commit.go):
 //
 //	lock the room → step → commit → acknowledge and push
 //
@@ -20,12 +20,19 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/background"
+	"github.com/parlor/parlor/internal/bots"
 	"github.com/parlor/parlor/internal/defaults"
+	"github.com/parlor/parlor/internal/lobby"
+	"github.com/parlor/parlor/internal/presence"
+	"github.com/parlor/parlor/internal/room"
+	"github.com/parlor/parlor/internal/rulebook"
+	"github.com/parlor/parlor/internal/store"
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 // Config sets up a [Service]. Store and Games are required.
@@ -60,136 +67,83 @@ type Config struct {
 // A Service serves the rooms of a [Store]. It is safe for concurrent use.
 type Service struct {
 	cfg   Config
-	store Store
-	bus   Bus // nil on a lone node
-	log   *slog.Logger
 	node  string
+	store Store
+	bus   Bus
+	// shared says that other nodes write to the store, so a cached room may be stale.
+	shared bool
+	log    *slog.Logger
+	tasks  *background.Group
+	ctx    context.Context // ends as the service closes
 
 	grace, ttl int64        // in milliseconds
 	skew       atomic.Int64 // the wall clock less the store's
-	// awake is when this node started, or last regained touch with the others.
-	// Nobody is held to have been away before it.
-	awake atomic.Int64
 
-	ctx    context.Context
-	cancel context.CancelFunc
-	work   sync.WaitGroup
-
-	mu      sync.Mutex // taken after a room's lock, never before
-	closed  bool
-	hot     map[string]*hotRoom
-	clients map[PlayerID][]*Client
-	// unresumed are the clients that the store's absence may have kept out of a room.
-	unresumed map[*Client]bool
-
-	quotas   quotas
-	rulebook rulebook
-	census   census
-	peers    peers
-	lobby    lobby
-	tickets  [16]sync.Mutex
-	// Slow work takes a slot, so that it always leaves a core for moves.
-	hashing, thinking chan struct{}
+	// Each part guards its own state.
+	cache     cache
+	clients   clients
+	quotas    quotas
+	passwords passwords
+	presence  presence.Tracker
+	rules     *rulebook.Book
+	lobby     *lobby.Lobby
+	queues    *lobby.Queues
+	bots      *bots.Pool
 }
 
 // New starts a Service, which must be closed. It visits no room.
 func New(cfg Config) (*Service, error) {
 	cfg.MaxRooms = cmp.Or(cfg.MaxRooms, defaults.MaxRooms)
-	slots := max(1, runtime.GOMAXPROCS(0)/2)
 	s := &Service{
-		cfg:      cfg,
-		store:    cfg.Store,
-		bus:      cfg.Store.Bus(),
-		log:      cmp.Or(cfg.Logger, slog.Default()),
-		node:     rand.Text()[:12],
-		grace:    cmp.Or(cfg.GracePeriod, defaults.GracePeriod).Milliseconds(),
-		ttl:      cmp.Or(cfg.RoomTTL, defaults.RoomTTL).Milliseconds(),
-		hot:      map[string]*hotRoom{},
-		clients:  map[PlayerID][]*Client{},
-		hashing:  make(chan struct{}, slots),
-		thinking: make(chan struct{}, slots+1),
+		cfg:   cfg,
+		node:  rand.Text()[:12],
+		store: cfg.Store,
+		bus:   cfg.Store.Bus(),
+		log:   throttle.Logger(cmp.Or(cfg.Logger, slog.Default())),
+		tasks: background.New(),
+		grace: cmp.Or(cfg.GracePeriod, defaults.GracePeriod).Milliseconds(),
+		ttl:   cmp.Or(cfg.RoomTTL, defaults.RoomTTL).Milliseconds(),
 	}
-	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.unresumed = map[*Client]bool{}
-	s.quotas.init()
-	s.awake.Store(s.store.Now())
+	s.ctx = s.tasks.Context()
 	s.trackSkew()
-	if s.bus != nil {
-		if err := s.joinPeers(); err != nil {
-			s.cancel()
-			return nil, fmt.Errorf("joining the other nodes: %w", err)
-		}
+
+	// Slow work takes a slot, so that it always leaves a core for moves.
+	slots := max(1, runtime.GOMAXPROCS(0)/2)
+	s.cache.init(s)
+	s.clients.init()
+	s.quotas.init()
+	s.passwords.init(slots)
+	s.rules = &rulebook.Book{
+		Store: s.store, Games: cfg.Games, Revive: cfg.Revive, Log: s.log,
+		Lease: max(min(s.ttl, time.Hour.Milliseconds()), 1000),
 	}
-	s.startSweeping()
-	s.every(tidyEvery, s.tidy)
+	s.queues = &lobby.Queues{Store: s.store, Lifetime: s.ttl}
+	s.bots = bots.NewPool(bots.Config{
+		Slots: slots + 1, Now: s.store.Now, Tasks: s.tasks, Log: s.log,
+		Submit: func(id string, cmd room.Command) error {
+			_, err := s.submit(id, cmd)
+			return err
+		},
+	})
+	s.shared = s.bus != nil
+	if !s.shared {
+		s.bus, s.presence = store.NoBus, presence.Lone(s.store.Now())
+		s.lobby = lobby.New(s.node, s.bus, s.presence.Share, s.tasks)
+	} else if err := s.joinCluster(); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("joining the other nodes: %w", err)
+	}
+	s.tasks.Every(sweepEvery, newSweeper(s).sweep)
+	s.tasks.Every(tidyEvery, s.cache.tidy)
 	return s, nil
 }
 
 // Close stops timers and bots and waits for them. Close the clients first, and
 // the store afterwards.
-func (s *Service) Close() {
-	s.mu.Lock()
-	again := s.closed
-	s.closed = true
-	s.mu.Unlock()
-	s.cancel()
-	s.work.Wait()
-	if s.bus != nil && !again {
-		s.leavePeers()
-	}
-}
+func (s *Service) Close() { s.tasks.Close() }
 
 // Games returns the games on offer.
 func (s *Service) Games() []games.Game { return s.cfg.Games.List() }
-
-// enlist registers background work, unless the service has closed. The caller
-// ends it with s.work.Done.
-func (s *Service) enlist() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.closed {
-		s.work.Add(1)
-	}
-	return !s.closed
-}
-
-// after runs f in the background after d, unless the service has closed by then.
-func (s *Service) after(d time.Duration, f func()) *time.Timer {
-	return time.AfterFunc(d, func() {
-		if s.enlist() {
-			defer s.work.Done()
-			f()
-		}
-	})
-}
-
-// spawn runs f in the background, unless the service has closed.
-func (s *Service) spawn(f func()) {
-	if s.enlist() {
-		go func() {
-			defer s.work.Done()
-			f()
-		}()
-	}
-}
-
-func (s *Service) every(d time.Duration, f func()) {
-	s.spawn(func() {
-		for sleep(s.ctx, d) {
-			f()
-		}
-	})
-}
-
-// sleep reports whether d passed before ctx was done.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
 
 // trackSkew follows real shifts between the two clocks and ignores jitter, so
 // that a deadline reads the same in every push.
@@ -198,6 +152,14 @@ func (s *Service) trackSkew() {
 	if shift := skew - s.skew.Load(); max(shift, -shift) > 100 {
 		s.skew.Store(skew)
 	}
+}
+
+// unavailable turns a store's failure into a refusal, and logs it.
+func (s *Service) unavailable(err error) error {
+	if s.ctx.Err() == nil {
+		s.log.Error("the store failed", "error", err)
+	}
+	return Refusal(err)
 }
 
 func millis(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }

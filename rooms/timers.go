@@ -3,6 +3,9 @@ package rooms
 import (
 	"errors"
 	"time"
+
+	"github.com/parlor/parlor/internal/bots"
+	"github.com/parlor/parlor/internal/room"
 )
 
 // In milliseconds, but for the count.
@@ -25,17 +28,17 @@ type pending struct {
 	pushAt   int64              // presence is to be pushed
 	visited  int64              // the last watcher left, and that is not stored yet
 	away     map[PlayerID]int64 // since when
-	bots     map[botTurn]*bot
+	bots     bots.Team
 	holdOff  int64 // nothing is tried again before this
 	failures int   // of the timeout for failedAt
 	failedAt int64 // a deadline
 }
 
-func (h *hotRoom) waiting() *pending {
-	if h.pending == nil {
-		h.pending = new(pending)
+func (l *liveRoom) waiting() *pending {
+	if l.pending == nil {
+		l.pending = new(pending)
 	}
-	return h.pending
+	return l.pending
 }
 
 func (p *pending) needsMemory() bool {
@@ -49,33 +52,38 @@ func (p *pending) stop() {
 	if p.timer != nil {
 		p.timer.Stop()
 	}
-	for _, b := range p.bots {
-		b.cancel()
+	p.bots.Stop()
+}
+
+// restart begins every wait afresh.
+func (p *pending) restart(now int64) {
+	if p != nil {
+		p.away, p.armedAt, p.holdOff, p.pushAt = nil, 0, 0, min(p.pushAt, now)
 	}
 }
 
 // stopWaiting forgets all that a room waited for, which must not pass to the
 // next room of its id.
-func (h *hotRoom) stopWaiting() {
-	h.pending.stop()
-	h.pending, h.used = nil, 0
+func (l *liveRoom) stopWaiting() {
+	l.pending.stop()
+	l.pending, l.used = nil, 0
 }
 
 // slack is how stale a room's record of its last visit may be. Expiry waits
 // that much longer, so that presence need hardly ever be stored.
 func (s *Service) slack() int64 { return s.ttl / 16 }
 
-func (s *Service) expiry(r *room) int64 {
-	return max(r.touched+s.ttl+s.slack(), s.awake.Load()+min(s.ttl, comeback))
+func (s *Service) expiry(r *room.Room) int64 {
+	return max(r.Touched+s.ttl+s.slack(), s.presence.Since()+min(s.ttl, comeback))
 }
 
 // wakeTime is when some node must look at a room, even if none has it in memory.
-func (s *Service) wakeTime(r *room, now int64) int64 {
-	wake := earliest(s.expiry(r), r.status.Deadline)
-	if r.activeBots() != 0 {
-		wake = min(wake, now+botPatience)
+func (s *Service) wakeTime(r *room.Room) int64 {
+	wake := earliest(s.expiry(r), r.Status.Deadline)
+	if r.ActiveBots() != 0 {
+		wake = min(wake, r.Clock+botPatience)
 	}
-	return max(wake, now+1)
+	return max(wake, r.Clock+1)
 }
 
 // earliest treats 0 as never.
@@ -86,30 +94,34 @@ func earliest(a, b int64) int64 {
 	return a
 }
 
-// lastOut starts a room's time to live when its last watcher leaves.
-func (s *Service) lastOut(h *hotRoom) {
-	if now := s.store.Now(); h.room != nil && now-h.room.touched > s.slack() {
-		h.waiting().visited = now
+// noteLastVisit starts a room's time to live when its last watcher leaves.
+func (l *liveRoom) noteLastVisit() {
+	s := l.s
+	if now := s.store.Now(); l.room != nil && now-l.room.Touched > s.slack() {
+		l.waiting().visited = now
 	}
 }
 
 // schedule sets the room's timer and bots going for its present state.
-func (s *Service) schedule(h *hotRoom) {
-	if h.room == nil {
-		h.stopWaiting()
+func (l *liveRoom) schedule() {
+	s := l.s
+	if l.room == nil {
+		l.stopWaiting()
 		return
 	}
 	now := s.store.Now()
-	s.trackAbsence(h, now)
-	s.directBots(h)
-	h.used = now
+	l.trackAbsence(now)
+	if l.pending != nil || l.room.ActiveBots() != 0 {
+		l.waiting().bots = s.bots.Update(l.waiting().bots, l.room)
+	}
+	l.used = now
 
-	_, at := s.graceEnds(h)
-	at = earliest(at, h.room.status.Deadline)
-	if !h.fresh && len(h.watchers) > 0 {
+	_, at := l.graceEnds()
+	at = earliest(at, l.room.Status.Deadline)
+	if !l.fresh && len(l.watchers) > 0 {
 		at = now + retryDelay
 	}
-	p := h.pending
+	p := l.pending
 	if p != nil {
 		if at = earliest(at, p.visited); at != 0 {
 			at = max(at, p.holdOff)
@@ -119,46 +131,43 @@ func (s *Service) schedule(h *hotRoom) {
 	if at == 0 {
 		if !p.needsMemory() {
 			p.stop()
-			h.pending = nil
+			l.pending = nil
 		}
 		return
 	}
 	// A timer that is set too early is left to fire, which spares most moves a reset.
-	if p = h.waiting(); p.armedAt == 0 || at < p.armedAt {
+	if p = l.waiting(); p.armedAt == 0 || at < p.armedAt {
 		if p.timer != nil {
 			p.timer.Stop()
 		}
-		id := h.id
-		p.armedAt, p.timer = at, s.after(millis(max(at-now, 1)), func() { _ = s.wake(id, false) })
+		id := l.id()
+		p.armedAt, p.timer = at, s.tasks.After(millis(max(at-now, 1)), func() {
+			s.cache.with(id, func(l *liveRoom) {
+				l.waiting().armedAt = 0
+				_ = l.wake() // it sets the timer to try again
+			})
+		})
 	}
 }
 
-// wake does whatever is due in a room. The sweep passes indexed, as the store
-// has the room down as due.
-func (s *Service) wake(id string, indexed bool) error {
-	h := s.lock(id)
-	defer s.unlock(h)
-	now, p := s.store.Now(), h.waiting()
-	if !indexed {
-		p.armedAt = 0
+// wake does whatever is due in the room.
+func (l *liveRoom) wake() error {
+	s := l.s
+	now, p := s.store.Now(), l.waiting()
+	if p.pushAt != 0 && p.pushAt <= now && l.room != nil {
+		l.push(l.snapshot(l.room), l.watchers, Presence, nil)
 	}
-	if p.pushAt != 0 && p.pushAt <= now && h.room != nil {
-		h.push(s.snapshot(h, h.room), h.watchers, Presence, nil)
-	}
-	if indexed && s.bus != nil {
-		h.fresh = false
-	}
-	if err := s.settle(h); err != nil || h.room == nil {
+	if err := l.catchUp(); err != nil || l.room == nil {
 		return err
 	}
 	visited := p.visited
-	if h.present() != (attendance{}) && now-h.room.touched > s.slack() && h.room.due <= now {
+	if l.present().Any() && now-l.room.Touched > s.slack() && l.room.Due <= now {
 		visited = now
 	}
-	if visited == 0 && h.room.due > now {
+	if visited == 0 && l.room.Due > now {
 		return nil
 	}
-	if _, err := s.apply(h, order{command: upkeep{visited}}); err != nil {
+	if _, err := l.apply(request{command: room.Touch{Visited: visited}}); err != nil {
 		p.holdOff = now + retryDelay
 		return err
 	}
@@ -166,38 +175,39 @@ func (s *Service) wake(id string, indexed bool) error {
 	return nil
 }
 
-// settle loads a room and applies what the clock has brought, so that a late
+// catchUp loads a room and applies what the clock has brought, so that a late
 // timer never lets in a late move. It fails only if the store does.
-func (s *Service) settle(h *hotRoom) error {
-	if !h.fresh || h.room != nil && h.room.lost() {
-		if err := s.load(h); err != nil {
-			h.waiting().holdOff = s.store.Now() + retryDelay
+func (l *liveRoom) catchUp() error {
+	s := l.s
+	if !l.fresh || l.room != nil && l.room.Lost() {
+		if err := l.load(); err != nil {
+			l.waiting().holdOff = s.store.Now() + retryDelay
 			return err
 		}
 	}
-	if h.room == nil || h.pending == nil && h.room.status.Deadline == 0 && len(h.watchers) > 0 {
+	if l.room == nil || l.pending == nil && l.room.Status.Deadline == 0 && len(l.watchers) > 0 {
 		return nil // nothing can be due
 	}
 	now := s.store.Now()
-	cmd := s.overdue(h, now)
+	cmd := l.overdue(now)
 	if cmd == nil {
 		return nil
 	}
-	p := h.waiting()
+	p := l.waiting()
 	// Losing a race brings in another room, or news of who is connected.
-	_, err := s.apply(h, order{command: cmd, guard: func(*Snapshot) error {
-		if s.overdue(h, now) != cmd {
+	_, err := l.apply(request{command: cmd, guard: func(*Snapshot) error {
+		if l.overdue(now) != cmd {
 			return errOvertaken
 		}
 		return nil
 	}})
 	switch {
-	case err == nil || is(err, RoomNotFound) || errors.Is(err, errOvertaken):
+	case err == nil || room.Is(err, RoomNotFound) || errors.Is(err, errOvertaken):
 		p.failures = 0
 		p.holdOff = now + 10 // a game whose every deadline is at once must not spin
 		return nil
-	case is(err, GameFailed):
-		p.failures, p.failedAt = p.failures+1, h.room.status.Deadline
+	case room.Is(err, GameFailed):
+		p.failures, p.failedAt = p.failures+1, l.room.Status.Deadline
 		err = nil
 	}
 	p.holdOff = now + retryDelay
@@ -207,33 +217,34 @@ func (s *Service) settle(h *hotRoom) error {
 var errOvertaken = Refuse(WrongState, "That is no longer due")
 
 // overdue returns the command that the clock calls for, or nil.
-func (s *Service) overdue(h *hotRoom, now int64) command {
-	s.trackAbsence(h, now)
-	r, p := h.room, h.pending
-	if p != nil && p.failedAt != r.status.Deadline {
+func (l *liveRoom) overdue(now int64) room.Command {
+	s := l.s
+	l.trackAbsence(now)
+	r, p := l.room, l.pending
+	if p != nil && p.failedAt != r.Status.Deadline {
 		p.failures = 0
 	}
 	if p != nil && p.failures > 0 && now < p.holdOff {
 		return nil
 	}
 	// The earliest goes first, or a game that is always due would keep its room for ever.
-	who, vanishAt := s.graceEnds(h)
+	who, forfeitAt := l.graceEnds()
 	var expireAt int64
-	if h.present() == (attendance{}) && (p == nil || p.visited == 0) {
+	if !l.present().Any() && (p == nil || p.visited == 0) {
 		expireAt = s.expiry(r)
 	}
-	absenceAt := earliest(vanishAt, expireAt)
-	if absenceAt != 0 && absenceAt <= now && s.bus != nil && s.peers.deaf(now) {
+	absenceAt := earliest(forfeitAt, expireAt)
+	if absenceAt != 0 && absenceAt <= now && !s.presence.InTouch() {
 		// Out of touch with the other nodes, this one cannot tell who is there.
-		absenceAt, h.waiting().holdOff = 0, now+retryDelay
+		absenceAt, l.waiting().holdOff = 0, now+retryDelay
 	}
-	switch at := earliest(r.status.Deadline, absenceAt); {
+	switch at := earliest(r.Status.Deadline, absenceAt); {
 	case at == 0 || at > now:
 		return nil
-	case at == r.status.Deadline:
-		return timeout{giveUp: p != nil && p.failures >= timeoutTries-1}
-	case at == vanishAt:
-		return vanish{who}
+	case at == r.Status.Deadline:
+		return room.Timeout{GiveUp: p != nil && p.failures >= timeoutTries-1}
+	case at == forfeitAt:
+		return room.Forfeit{Who: who}
 	}
-	return expire{r.touched}
+	return room.Expire{Touched: r.Touched}
 }

@@ -1,0 +1,137 @@
+package rooms
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	tidyEvery = 5 * time.Second
+	// linger is how long, in milliseconds, a room stays in memory with nobody connected.
+	linger = 10_000
+	// maxInbox bounds a room's unread messages.
+	maxInbox = 256
+)
+
+// The cache holds the rooms that are in memory, and hands each to one goroutine at a time.
+type cache struct {
+	s *Service
+
+	mu    sync.Mutex // taken after a room's lock, never before
+	rooms map[string]*liveRoom
+}
+
+// A slot is the part of a live room that the cache's lock guards.
+type slot struct {
+	holds   int32 // goroutines that have the room's lock, or wait for it
+	reading bool  // one is on its way to read the inbox
+	inbox   []Message
+}
+
+func (c *cache) init(s *Service) { c.s, c.rooms = s, map[string]*liveRoom{} }
+
+// with calls f on a room, locked. The room may not have been loaded, or exist.
+// Messages from other nodes are read first, and afterwards the room's presence,
+// timer and bots are brought in line with whatever has changed.
+func (c *cache) with(id string, f func(*liveRoom)) {
+	l, unread := c.hold(id)
+	defer c.release(l)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if unread {
+		l.readInbox()
+	}
+	f(l)
+	l.publishPresence()
+	l.schedule()
+}
+
+func (c *cache) hold(id string) (l *liveRoom, unread bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l = c.rooms[id]; l == nil {
+		l = &liveRoom{s: c.s, key: roomPrefix + id}
+		c.rooms[l.id()] = l
+	}
+	l.holds++
+	return l, len(l.inbox) > 0
+}
+
+func (c *cache) release(l *liveRoom) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l.holds--
+	if l.holds == 0 && l.room == nil {
+		c.evict(l)
+	}
+}
+
+// evict drops a room that nobody holds. c.mu is held.
+func (c *cache) evict(l *liveRoom) {
+	delete(c.rooms, l.id())
+	l.pending.stop()
+	if l.subscribed {
+		c.s.bus.Unsubscribe(l.key)
+	}
+}
+
+// post queues a message for a room, if it is in memory. It does not wait for the room.
+func (c *cache) post(id string, m Message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := c.rooms[id]
+	if l == nil || len(l.inbox) >= maxInbox {
+		return
+	}
+	l.inbox = append(l.inbox, m)
+	if !l.reading {
+		l.reading = true
+		c.s.tasks.Go(func() { c.with(id, func(*liveRoom) {}) })
+	}
+}
+
+func (c *cache) takeInbox(l *liveRoom) (inbox []Message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	inbox, l.inbox, l.reading = l.inbox, nil, false
+	return inbox
+}
+
+func (c *cache) ids() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Keys(c.rooms))
+}
+
+// tidy evicts idle rooms, and checks quiet ones against the store.
+func (c *cache) tidy() {
+	now := c.s.store.Now()
+	var quiet []string
+	c.mu.Lock()
+	for id, l := range c.rooms {
+		switch {
+		case l.holds > 0: // otherwise nobody has the room's lock
+		case len(l.watchers) == 0 && now-l.used > linger && !l.pending.needsMemory():
+			c.evict(l)
+		case c.s.shared && len(l.watchers) > 0 && now >= l.recheckAt:
+			quiet = append(quiet, id)
+		}
+	}
+	c.mu.Unlock()
+	c.reload(quiet, func(*liveRoom) {})
+}
+
+// reload loads rooms one after another, and calls then on each.
+func (c *cache) reload(ids []string, then func(*liveRoom)) {
+	for _, id := range ids {
+		if c.s.ctx.Err() != nil {
+			return
+		}
+		c.with(id, func(l *liveRoom) {
+			_ = l.load() // a room that fails to load is left stale, and retries by itself
+			then(l)
+		})
+	}
+}

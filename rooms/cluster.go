@@ -1,0 +1,139 @@
+package rooms
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/parlor/parlor/internal/lobby"
+	"github.com/parlor/parlor/internal/presence"
+	"github.com/parlor/parlor/internal/room"
+)
+
+// membersChanged is a message that a node sends itself when there is news of who is in a room.
+const membersChanged = Gap + 1
+
+// A receiver sorts what the other nodes send. It must not wait for any room.
+type receiver struct {
+	s        *Service
+	presence *presence.Cluster
+}
+
+func (s *Service) joinCluster() error {
+	r := &receiver{s: s}
+	r.presence = presence.NewCluster(presence.Config{Node: s.node, Bus: s.bus, Now: s.store.Now, Listener: r, Memory: s.grace})
+	s.presence = r.presence
+	s.lobby = lobby.New(s.node, s.bus, s.presence.Share, s.tasks)
+	s.bus.Listen(r.receive)
+	if err := s.bus.Subscribe(s.ctx, lobby.ChatTopic); err != nil {
+		return err
+	}
+	return r.presence.Join(s.tasks)
+}
+
+func (r *receiver) receive(m Message) {
+	switch id, isRoom := strings.CutPrefix(m.Topic, roomPrefix); {
+	case isRoom:
+		r.s.cache.post(id, m)
+	case m.Kind == Gap:
+		r.s.tasks.Go(r.recover)
+	case m.Topic == presence.Topic:
+		r.presence.Receive(m.Data)
+	case m.Topic == lobby.ChatTopic:
+		r.s.lobby.Receive(m.Data)
+	}
+}
+
+// recover follows an outage of the bus. Anything may have been missed, and a
+// store restored from older data has set its clock back, so every wait that is
+// kept in memory begins afresh.
+func (r *receiver) recover() {
+	r.presence.Recover()
+	r.s.cache.reload(r.s.cache.ids(), func(l *liveRoom) {
+		l.pending.restart(r.s.store.Now())
+		if len(l.watchers) > 0 {
+			l.askForChat()
+		}
+	})
+}
+
+func (r *receiver) MembersChanged(id string) { r.s.cache.post(id, Message{Kind: membersChanged}) }
+
+func (r *receiver) Shared(node, key string, value json.RawMessage) {
+	r.s.lobby.Shared(node, key, value)
+}
+
+func (r *receiver) Seated(player PlayerID, id string) {
+	for _, c := range r.s.clients.of(player) {
+		r.s.tasks.Go(func() { _ = c.resumeRoom(player, id) }) // a request from it would do the same
+	}
+}
+
+// readInbox acts on the room's messages, in order.
+func (l *liveRoom) readInbox() {
+	inbox := l.s.cache.takeInbox(l)
+	for _, m := range inbox {
+		switch m.Kind {
+		case Hint:
+			l.hearHint(m)
+		case Note:
+			l.hearNote(m.Data)
+		default:
+			l.hearPresence()
+		}
+	}
+	if len(inbox) == maxInbox {
+		// Some may have been turned away, and nothing repeats news of presence.
+		l.hearPresence()
+		l.fresh = false
+	}
+}
+
+// hearHint follows another node's commit. A hint that leads on from the cached
+// revision is the change itself; any other only shows that one was missed.
+func (l *liveRoom) hearHint(m Message) {
+	switch {
+	case l.room == nil:
+		l.fresh = false
+	case m.From.Epoch == l.rev.Epoch && m.From.Seq < l.rev.Seq, m.To == l.rev:
+		// Old news.
+	case m.From != l.rev:
+		_ = l.load() // a stale room retries by itself
+	case m.To == Revision{}:
+		last := *l.room
+		var reason CloseReason
+		reason, last.Gone = room.DecodeClosing(m.Data)
+		l.remove(&last, reason, nil)
+	default:
+		_ = l.adopt(Record{Rev: m.To, Value: m.Data})
+	}
+}
+
+// A note carries what is said in a room to the other nodes that have it.
+type note struct {
+	Node     string     `json:"node"`
+	Epoch    uint64     `json:"epoch"`
+	Chat     []ChatLine `json:"chat,omitempty"`
+	WantChat bool       `json:"wantChat,omitempty"` // the sender asks for the history
+}
+
+// address returns a function that sends n, with or without the room's lock.
+func (l *liveRoom) address(n note) (send func() error) {
+	s, topic := l.s, l.key
+	if !s.shared {
+		return func() error { return nil }
+	}
+	n.Node, n.Epoch = s.node, l.rev.Epoch
+	data, _ := json.Marshal(n) // every part is known to marshal
+	return func() error { return s.bus.Publish(s.ctx, topic, data) }
+}
+
+func (l *liveRoom) hearNote(data []byte) {
+	var n note
+	if json.Unmarshal(data, &n) != nil || n.Node == l.s.node || l.room == nil || n.Epoch != l.rev.Epoch {
+		return
+	}
+	l.say(n.Chat...)
+	if n.WantChat && len(l.chat) > 0 {
+		_ = l.address(note{Chat: l.chat})()
+	}
+}

@@ -1,0 +1,35 @@
+package rooms
+
+// A Sink receives what a [Client] is to be told. Its methods are called from
+// any goroutine, in order for any one room, and with that room locked: they
+// must not block or call the [Service].
+type Sink interface {
+	RoomChanged(Update)
+	// RoomClosed reports that the client is out of the room. The update holds
+	// the last state, and the seat that the client had.
+	RoomClosed(Update, CloseReason)
+	Chat(ChatLine)
+	// Lobby is given the JSON of the lobby's state, which it must not change.
+	Lobby(state []byte)
+}
+
+// An Update is a room's state on its way to one client.
+type Update struct {
+	*Snapshot
+	Seat  int // or games.Spectator
+	Cause Cause
+	Own   bool // the client's own request brought it about
+}
+
+// Cause is why an [Update] is sent.
+type Cause uint8
+
+// The causes of an [Update].
+const (
+	// Arrived is the first update for a room, or one asked for by [Client.Resend].
+	Arrived Cause = iota
+	// Stored follows a stored change. In a cluster it may span several.
+	Stored
+	// Presence follows a change in who is connected, and in nothing else.
+	Presence
+)

@@ -1,0 +1,101 @@
+package rooms
+
+import "github.com/parlor/parlor/internal/room"
+
+// do applies a client's command to the room that it names.
+func (c *Client) do(ref Ref, cmd room.Command) (*Snapshot, error) {
+	res, err := c.submit(ref, cmd, nil)
+	return res.snapshot, err
+}
+
+// submit is do, with more to be done while the room is locked: see run.
+func (c *Client) submit(ref Ref, cmd room.Command, then func(*liveRoom) error) (result, error) {
+	return c.inRoom(ref, func(id string) (result, error) {
+		return c.run(id, request{cmd, c, ref.Door, ref.Guard}, then)
+	})
+}
+
+// inRoom finds the room that a client means, and calls try with its exact id.
+//
+// Any refusal tells a stranger something about a room, so each costs a guess.
+// With none left, a stranger gets one answer whether or not the room is there.
+// The guess is paid first, or a burst would get through before its first refusal.
+func (c *Client) inRoom(ref Ref, try func(id string) (result, error)) (result, error) {
+	if c.in(ref.ID) {
+		return try(ref.ID)
+	}
+	id, err := cleanID(ref.ID)
+	if err == nil {
+		id, err = c.s.resolve(id)
+	}
+	if err != nil {
+		return result{}, err
+	}
+	if c.in(id) {
+		return try(id)
+	}
+	if limited := c.spend(guessing); limited != nil {
+		if snapshot, _ := c.s.Peek(id); !c.seatedIn(snapshot) {
+			return result{}, limited
+		}
+		return try(id)
+	}
+	res, err := try(id)
+	if err == nil || room.Is(err, Unavailable) || c.seatedIn(res.snapshot) {
+		c.refund(guessing)
+	}
+	return res, err
+}
+
+// run applies a request to the room with exactly this id. If it is accepted,
+// then is called, if set, before the room is unlocked.
+func (c *Client) run(id string, req request, then func(*liveRoom) error) (res result, err error) {
+	c.s.cache.with(id, func(l *liveRoom) {
+		if err = l.catchUp(); err != nil {
+			return
+		}
+		res, err = l.apply(req)
+		if room.Is(err, Unavailable) && !c.in(id) {
+			c.s.clients.resumeLater(c) // it may have been given a seat all the same
+		}
+		if err != nil || then == nil || l.room == nil {
+			return
+		}
+		err = then(l)
+		if res.snapshot.present != l.present() {
+			res.snapshot = l.snapshot(l.room)
+		}
+	})
+	return res, err
+}
+
+func (c *Client) seatedIn(snapshot *Snapshot) bool {
+	return snapshot != nil && snapshot.room.Holder(c.player) != nil
+}
+
+func (c *Client) requireInRoom(l *liveRoom) error {
+	if l.room.Holder(c.player) == nil && !c.in(l.id()) {
+		return Refuse(NotInRoom, "You are not in this room")
+	}
+	return nil
+}
+
+// resolve returns the generated code that id is a differently cased form of,
+// unless a room has that very id. Otherwise it returns id.
+func (s *Service) resolve(id string) (string, error) {
+	code := asCode(id)
+	if code == "" {
+		return id, nil
+	}
+	if _, err := s.Peek(id); !room.Is(err, RoomNotFound) {
+		return id, err
+	}
+	snapshot, err := s.Peek(code)
+	switch {
+	case err == nil && snapshot.room.Coded:
+		return code, nil
+	case err == nil || room.Is(err, RoomNotFound):
+		return id, nil
+	}
+	return "", err
+}
