@@ -1,6 +1,7 @@
 package main
 
 import (
+	"go/build"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -20,9 +21,17 @@ var mayImport = map[string][]string{
 	".":                   {"internal/cli"},
 	"internal/cli":        {"server", "internal/config", "internal/gamecmd", "internal/probe"},
 	"server":              {"games", "games/", "rooms", "web", "internal/door/", "internal/store/", "internal/wire/", "internal/config", "internal/defaults", "internal/edge", "internal/metrics", "internal/plugins", "internal/relay", "internal/throttle"},
-	"internal/door":       {"rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle"},
+	"internal/door":       {"internal/store", "rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle"},
 	"internal/store":      {"internal/throttle"},
-	"rooms":               {"games", "internal/defaults", "internal/throttle", "internal/store"},
+	"rooms":               {"games", "internal/background", "internal/bots", "internal/chat", "internal/defaults", "internal/lobby", "internal/outbox", "internal/presence", "internal/room", "internal/rulebook", "internal/store", "internal/throttle"},
+	"internal/bots":       {"games", "internal/background", "internal/room", "internal/throttle"},
+	"internal/lobby":      {"internal/background", "internal/chat", "internal/room", "internal/store"},
+	"internal/presence":   {"internal/background", "internal/room", "internal/store"},
+	"internal/rulebook":   {"games", "internal/room", "internal/store"},
+	"internal/outbox":     {"internal/background", "internal/store"},
+	"internal/chat":       {"internal/room"},
+	"internal/room":       {"games"},
+	"internal/background": {},
 	"internal/gamecmd":    {"games", "games/", "internal/plugins"},
 	"internal/plugins":    {"games", "games/script", "internal/bundle"},
 	"internal/bundle":     {},
@@ -92,4 +101,18 @@ func allowed(part, imported string) bool {
 	return part != "." && partOf(imported) == part || slices.ContainsFunc(mayImport[part], func(rule string) bool {
 		return imported == rule || strings.HasSuffix(rule, "/") && strings.HasPrefix(imported, rule)
 	})
+}
+
+// The room is given the time and its randomness, and is never shared while it changes.
+func TestTheRoomIsPure(t *testing.T) {
+	pkg, err := build.ImportDir("internal/room", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, imported := range pkg.Imports {
+		top, _, _ := strings.Cut(imported, "/")
+		if slices.Contains([]string{"context", "log", "net", "os", "sync", "time"}, top) || strings.Contains(imported, "/rand") {
+			t.Errorf("internal/room imports %s", imported)
+		}
+	}
 }
