@@ -443,15 +443,33 @@ export type Mount<View = any, Options = any> = (root: HTMLElement, host: Host) =
 export interface Board<View = any, Options = any> {
   /** Draws the room. In a replay, `view` is that step's, `seat` is null and `active` is empty. */
   update(room: Match<View, Options>): void;
+  /** Puts a step of a replay into words, just after `update` has drawn it. With none, the page spells out the move. */
+  describe?(step: ReplayStep): string | undefined;
   destroy?(): void;
 }
 
 /** A room whose match has begun. */
-export type Match<View = unknown, Options = unknown> = Room<View, Options> & { view: View };
+export type Match<View = unknown, Options = unknown> = Room<View, Options> & {
+  view: View;
+  /** In a replay, the step on show. */
+  step?: ReplayStep;
+};
 
 export interface Host {
-  /** Resolves to whether the move was accepted. The page shows a refusal itself. */
+  /**
+   * Resolves to whether the move was accepted. The page shows a refusal itself, sends moves one at a
+   * time, ignores a double tap, and lets none land in a later turn.
+   */
   move(move: unknown): Promise<boolean>;
+  /** Like `move`, for one of the rules' `actions`. Each call is sent. */
+  action(name: string, data?: unknown): Promise<boolean>;
+  /** Passes data to the others, or only to the seats in `to`. It is not stored, and is lost while offline. */
+  signal(data: unknown, options?: { to?: number[] }): void;
+  /** Listens for as long as the board is mounted. */
+  on(kind: "event", listener: (event: GameEvent) => void): void;
+  on(kind: "signal", listener: (signal: Signal) => void): void;
+  /** The URL of a file in the game's `assets` folder. */
+  asset(file: string): string;
   /** Tells screen readers. */
   announce(text: string): void;
   /** Adds a style sheet, as the page allows no inline styles. */
