@@ -2,11 +2,8 @@ package pebble
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"time"
-
-	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/parlor/parlor/internal/store"
 )
@@ -38,12 +35,6 @@ func (c *committer) init(foldEvery int) {
 	c.errands, c.stopped = make(chan func()), make(chan struct{})
 	c.foldEvery = foldEvery
 	c.nextSlice = time.NewTimer(0)
-}
-
-// Commit implements [store.Store]. It waits for the disk whatever becomes of
-// the context, because until then the committer is reading c.
-func (s *Store) Commit(_ context.Context, c *store.Change) error {
-	return s.queue.submit(c)
 }
 
 // run is the committer.
@@ -85,71 +76,45 @@ func (s *Store) run() {
 // obstacle returns what stands in the way of changes, other than the journal.
 func (s *Store) obstacle() error { return cmp.Or(s.noSpace, s.disk.trouble()) }
 
-// commitGroup answers each request, or queues it again. With no requests it
-// writes an empty frame, which saves the clock and tries the disk.
+// commitGroup answers each request. With no requests it writes an empty frame,
+// which saves the clock and tries the disk.
 func (s *Store) commitGroup(group []*request) {
 	s.groups++
 	if err := s.obstacle(); err != nil && len(group) > 0 {
-		answer(group, s.setRefusal(err))
+		s.answer(s.setRefusal(err), group...)
 		return
 	}
-	index := s.db.NewIndexedBatch()
-	defer index.Close()
 	s.frame = append(s.frame[:0], zeros[:frameHeader]...)
-	accepted := group[:0]
 	for _, r := range group {
-		if s.admit(r, index) {
-			accepted = append(accepted, r)
+		for _, w := range r.writes {
+			if w.wipe {
+				s.frame = appendChange(s.frame, &store.Change{Key: w.Key})
+			}
+			s.frame = appendChange(s.frame, w.Change)
 		}
 	}
-	if len(accepted) == 0 && len(group) > 0 {
-		return
-	}
-
 	if s.writeErr = s.journal.append(s.frame, s.Now()); s.writeErr != nil {
-		answer(accepted, s.setRefusal(s.writeErr))
+		s.answer(s.setRefusal(s.writeErr), group...)
 		return
 	}
 	s.unfolded += len(s.frame)
 
+	index := s.db.NewBatch()
+	defer index.Close()
 	s.mu.Lock()
-	s.apply(index)
-	for _, r := range accepted {
-		s.overlay(r.head, r.change)
+	for _, r := range group {
+		for _, w := range r.writes {
+			if w.wipe {
+				s.overlay(w.head, &store.Change{Key: w.Key})
+			}
+			s.overlay(w.head, w.Change)
+			s.stageIndex(index, w)
+		}
 	}
+	s.apply(index)
 	s.mu.Unlock()
 	_ = s.setRefusal(s.obstacle())
-	answer(accepted, nil)
-}
-
-// admit adds a change to the frame and its index to the batch. If it cannot,
-// it disposes of the request and returns false.
-func (s *Store) admit(r *request, index *pebble.Batch) bool {
-	h, err := s.head(r.change.Key)
-	switch {
-	case err != nil:
-	case h.group == s.groups:
-		// Whether it conflicts depends on whether this group gets to the disk.
-		s.queue.push(r)
-		return false
-	case h.rev != r.change.From:
-		err = store.ErrConflict
-	default:
-		err = s.stageIndex(index, r.change)
-	}
-	if err != nil {
-		r.done <- err
-		return false
-	}
-	r.head, h.group = h, s.groups
-	s.frame = appendChange(s.frame, r.change)
-	return true
-}
-
-func answer(group []*request, err error) {
-	for _, r := range group {
-		r.done <- err
-	}
+	s.answer(nil, group...)
 }
 
 // setRefusal records, logs and returns the reason why commits fail, or that

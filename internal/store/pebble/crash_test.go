@@ -58,8 +58,8 @@ func TestPowerLoss(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			files := vfs.NewCrashableMem()
-			var history []*store.Change
-			modelOf := func(changes []*store.Change) *storetest.Model {
+			var history []storetest.Step
+			modelOf := func(changes []storetest.Step) *storetest.Model {
 				m := storetest.NewModel(random.Uint64())
 				for _, c := range changes {
 					m.Apply(c)
@@ -76,7 +76,7 @@ func TestPowerLoss(t *testing.T) {
 				for !cut.happened() {
 					c := m.Next()
 					history = append(history, c)
-					check(t, s.Commit(t.Context(), c))
+					check(t, s.CommitWith(t.Context(), c.Change, c.Puts))
 					acknowledged.Add(1)
 					m.Apply(c)
 					if random.IntN(8) == 0 {
@@ -97,11 +97,14 @@ func TestPowerLoss(t *testing.T) {
 
 // storedPrefix returns the greatest n within bounds such that the store is at
 // the revisions that history[:n] leads to, or the lower bound.
-func storedPrefix(t *testing.T, s *Store, history []*store.Change, atLeast, atMost int) int {
+func storedPrefix(t *testing.T, s *Store, history []storetest.Step, atLeast, atMost int) int {
 	for n := atMost; n > atLeast; n-- {
 		revisions := map[string]store.Revision{}
 		for _, c := range history[:n] {
 			revisions[c.Key] = c.To
+			for _, p := range c.Puts {
+				revisions[p.Key] = p.To
+			}
 		}
 		matches := true
 		for key, want := range revisions {
@@ -121,12 +124,12 @@ func TestReplayOverWhatIsFolded(t *testing.T) {
 	files, m := vfs.NewCrashableMem(), storetest.NewModel(1)
 	s := open(t, "data", Options{FS: files})
 	for range 20 {
-		play(t, s, m, 10)
+		m.Play(t, s, 10)
 		between(s, func() {
 			s.beginFold()
 			s.slicing = false // holds the fold back
 		})
-		play(t, s, m, 40)
+		m.Play(t, s, 40)
 		var err error
 		between(s, func() {
 			s.slicing = true
@@ -166,7 +169,7 @@ func TestPowerLossAfterRestore(t *testing.T) {
 	copied, m := crashedFolder(t)
 	files := vfs.NewCrashableMem()
 	copied.writeTo(t, files, "data")
-	play(t, open(t, "data", Options{FS: files}), m, 5)
+	m.Play(t, open(t, "data", Options{FS: files}), 5)
 	m.Verify(t, open(t, "data", Options{FS: files.CrashClone(vfs.CrashCloneCfg{})}))
 }
 

@@ -118,12 +118,16 @@ func (s *Store) foldHead(batch *pebble.Batch, h *head) {
 	}
 	if h.rev == noRecord {
 		remove(batch, plainKey(spaceRecord, h.key))
-		delete(s.heads, h.key)
+		if !h.held {
+			delete(s.heads, h.key)
+		}
 	} else {
 		s.scratch = append(appendHeader(s.scratch[:0], h.header), h.value...)
 		put(batch, plainKey(spaceRecord, h.key), s.scratch)
 	}
-	*h = head{header: h.header, key: h.key, logSize: min(len(h.log)*9/8, maxLogGuess)}
+	h.logSize = min(len(h.log)*9/8, maxLogGuess)
+	h.value, h.log = nil, nil
+	h.dirty, h.trimmed, h.wiped = false, false, false
 }
 
 // finishFold hurries the fold under way, if there is one, to its end.

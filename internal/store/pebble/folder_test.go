@@ -93,7 +93,7 @@ func crashedFolder(t *testing.T) (tree, *storetest.Model) {
 	s := open(t, "data", Options{FS: files})
 	for range 3 {
 		between(s, func() { _ = s.foldAll() })
-		play(t, s, m, 100)
+		m.Play(t, s, 100)
 	}
 	return readTree(t, files.CrashClone(vfs.CrashCloneCfg{}), "data"), m
 }
@@ -187,7 +187,7 @@ func TestFolderInUse(t *testing.T) {
 	s := open(t, dir, Options{})
 	_, err := Open(dir, Options{})
 	wantMessage(t, err, dir+" is in use by another process")
-	play(t, s, m, 10)
+	m.Play(t, s, 10)
 	m.Verify(t, s)
 }
 
@@ -237,13 +237,13 @@ func TestBackup(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, Options{foldEvery: often})
 	live, atBackup := storetest.NewModel(1), storetest.NewModel(1)
-	play(t, s, live, 200)
+	live.Play(t, s, 200)
 	for range 200 {
 		atBackup.Apply(atBackup.Next())
 	}
 	clock := s.Now()
 	archive := &meanwhile{do: func() {
-		play(t, s, live, 5)
+		live.Play(t, s, 5)
 		wantMessage(t, s.Backup(io.Discard), "another backup")
 	}}
 	check(t, s.Backup(archive))
@@ -257,7 +257,7 @@ func TestBackup(t *testing.T) {
 	if restored.Now() < clock {
 		t.Errorf("the clock went back from %d to %d", clock, restored.Now())
 	}
-	play(t, restored, atBackup, 10)
+	atBackup.Play(t, restored, 10)
 
 	_, err := Open(untar(halve(archive.Bytes())).write(t), Options{})
 	wantMessage(t, err, "is damaged")

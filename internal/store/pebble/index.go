@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -24,33 +23,28 @@ func indexAfter(c *store.Change) *store.Index {
 	return c.Index
 }
 
-// stageIndex adds a change's effect on tags, deadlines and counts to the batch.
+func replacesIndex(c *store.Change) bool {
+	return c.Index != nil || c.From == noRecord || c.To == noRecord
+}
+
+// stageIndex adds a write's effect on tags, deadlines and counts to the batch.
 // These change seldom, so they skip the overlay and go to Pebble with each group.
 // It works from what Pebble holds, and so is right however much of the journal
-// Pebble has seen. After an error the batch is as it was.
-func (s *Store) stageIndex(batch *pebble.Batch, c *store.Change) error {
-	after := indexAfter(c)
-	if after == nil && c.To != noRecord {
-		return nil
+// Pebble has seen. The caller holds s.mu.
+func (s *Store) stageIndex(batch *pebble.Batch, w write) {
+	if !replacesIndex(w.Change) {
+		return
 	}
 	s.unfolded += readWeight
-	key := plainKey(spaceIndex, c.Key)
-	var before *store.Index
-	if err := s.get(batch, key, func(d *decoder) { before = d.index() }); err != nil {
-		return err
-	}
+	key, before, after := plainKey(spaceIndex, w.Key), w.before, indexAfter(w.Change)
 	if (before == nil) != (after == nil) {
-		kind, _, _ := strings.Cut(c.Key, "/")
-		count, err := s.count(batch, kind)
-		if err != nil {
-			return err
-		}
+		kind, _, _ := strings.Cut(w.Key, "/")
 		if after == nil {
-			count--
+			s.counts[kind]--
 		} else {
-			count++
+			s.counts[kind]++
 		}
-		put(batch, plainKey(spaceCount, kind), binary.AppendUvarint(nil, uint64(count)))
+		put(batch, plainKey(spaceCount, kind), binary.AppendUvarint(nil, uint64(s.counts[kind])))
 	}
 
 	if after == nil {
@@ -58,7 +52,7 @@ func (s *Store) stageIndex(batch *pebble.Batch, c *store.Change) error {
 	} else {
 		put(batch, key, appendIndex(nil, after))
 	}
-	stale, fresh := pointers(c.Key, before), pointers(c.Key, after)
+	stale, fresh := pointers(w.Key, before), pointers(w.Key, after)
 	for _, p := range stale {
 		if !slices.Contains(fresh, p) {
 			// A pointer is only ever set while absent, so it may be deleted in the
@@ -71,7 +65,6 @@ func (s *Store) stageIndex(batch *pebble.Batch, c *store.Change) error {
 			put(batch, []byte(p), nil)
 		}
 	}
-	return nil
 }
 
 // pointers returns, once each, the Pebble keys by which an index leads to its record.
@@ -89,28 +82,31 @@ func pointers(key string, index *store.Index) (keys []string) {
 	return slices.Compact(keys)
 }
 
-func (s *Store) count(from pebble.Reader, kind string) (n int, err error) {
-	err = s.get(from, plainKey(spaceCount, kind), func(d *decoder) { n = int(d.number()) })
-	return n, err
+// readCounts brings the counts into memory. There is one for each kind.
+func (s *Store) readCounts() error {
+	return s.scan([]byte{spaceCount}, []byte{spaceCount + 1}, func(key, value []byte) bool {
+		count, _ := binary.Uvarint(value)
+		s.counts[string(key[1:])] = int(count)
+		return true
+	})
 }
 
 // Count implements [store.Store].
 func (s *Store) Count(_ context.Context, kind string) (int, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.closed {
 		return 0, errClosed
 	}
-	return s.count(s.db, kind)
+	return s.counts[kind], nil
 }
 
 // Tagged implements [store.Store].
 func (s *Store) Tagged(_ context.Context, tag, after string, limit int) (keys []string, err error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.closed {
-		return nil, errClosed
+	if err := s.enter(func() {}); err != nil {
+		return nil, err
 	}
+	defer s.calls.Done()
 	prefix := tagKey(tag, "")
 	err = s.scan(tagKey(tag, after+"\x00"), prefixEnd(prefix), func(key, _ []byte) bool {
 		if len(keys) < limit {
@@ -122,31 +118,50 @@ func (s *Store) Tagged(_ context.Context, tag, after string, limit int) (keys []
 }
 
 // A dueFloor is a time before which nothing is due. It spares each poll a walk
-// over the tombstones of past deadlines. Readers raise it and the committer
-// lowers it, each under its side of [Store.mu].
-type dueFloor struct{ atomic.Int64 }
+// over the tombstones of past deadlines. Scans raise it and commits lower it,
+// under [Store.mu].
+type dueFloor struct {
+	at     int64
+	scans  int   // under way
+	missed int64 // the earliest time committed since they began, which they may not see
+}
 
-func (f *dueFloor) lower(at int64) { f.Store(min(f.Load(), at)) }
+func (f *dueFloor) lower(at int64) { f.at, f.missed = min(f.at, at), min(f.missed, at) }
+
+func (f *dueFloor) beginScan() (from int64) {
+	if f.scans == 0 {
+		f.missed = math.MaxInt64
+	}
+	f.scans++
+	return f.at
+}
+
+// endScan takes a time before which the scan found nothing.
+func (f *dueFloor) endScan(earliest int64) {
+	f.scans--
+	f.at = min(earliest, f.missed)
+}
 
 // Due implements [store.Store].
 func (s *Store) Due(_ context.Context, now int64, limit int) (keys []string, err error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.closed {
-		return nil, errClosed
+	var floor int64
+	if err := s.enter(func() { floor = s.dueFloor.beginScan() }); err != nil {
+		return nil, err
 	}
-	floor, end := s.dueFloor.Load(), min(now, math.MaxInt64-1)+1
-	if floor >= end || limit <= 0 {
-		return nil, nil
+	defer s.calls.Done()
+	if end := min(now, math.MaxInt64-1) + 1; floor < end && limit > 0 {
+		earliest := end
+		err = s.scan(dueKey(floor, ""), dueKey(end, ""), func(b, _ []byte) bool {
+			at, key := splitDueKey(b)
+			earliest, keys = min(earliest, at), append(keys, key)
+			return len(keys) < limit
+		})
+		if err == nil {
+			floor = earliest
+		}
 	}
-	earliest := end
-	err = s.scan(dueKey(floor, ""), dueKey(end, ""), func(b, _ []byte) bool {
-		at, key := splitDueKey(b)
-		earliest, keys = min(earliest, at), append(keys, key)
-		return len(keys) < limit
-	})
-	if err == nil {
-		s.dueFloor.Store(earliest)
-	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dueFloor.endScan(floor)
 	return keys, err
 }

@@ -13,10 +13,13 @@ var noRecord store.Revision
 
 // A head is the latest durable state of a record. A clean head only spares
 // compare-and-set a read; a dirty one holds what Pebble has not been given.
+//
+// [Store.mu] guards it, but the request that holds it may read rev and loaded.
 type head struct {
 	header
-	key   string
-	group uint64 // the last group that changed it
+	key    string
+	loaded bool // the header has been read
+	held   bool // a request has it
 
 	value   []byte
 	log     packed.Log // the entries after the chunks
@@ -27,34 +30,18 @@ type head struct {
 	wiped   bool // the chunks in Pebble are those of a deleted record
 }
 
-// head returns a key's head, reading it in if need be. Only the committer calls it.
-func (s *Store) head(key string) (*head, error) {
-	if h := s.heads[key]; h != nil {
-		return h, nil
-	}
-	h, err := s.readHead(key)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.heads) >= s.maxHeads {
-		s.evict()
-	}
-	s.heads[key] = h
-	return h, nil
-}
-
-func (s *Store) readHead(key string) (*head, error) {
+// addHead makes a head that is yet to be loaded.
+func (s *Store) addHead(key string) *head {
 	h := &head{key: key}
-	return h, s.get(s.db, plainKey(spaceRecord, key), func(d *decoder) { h.header = d.header() })
+	s.heads[key] = h
+	return h
 }
 
 // evict forgets the clean heads among a few, which map order picks at random.
 func (s *Store) evict() {
 	tries := 8
 	for key, h := range s.heads {
-		if !h.dirty && h.group != s.groups {
+		if !h.dirty && !h.held {
 			delete(s.heads, key)
 		}
 		if tries--; tries == 0 {

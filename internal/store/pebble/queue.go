@@ -3,56 +3,33 @@ package pebble
 import (
 	"runtime"
 	"sync"
-
-	"github.com/parlor/parlor/internal/store"
 )
-
-// A request is a change on its way through the committer.
-type request struct {
-	change *store.Change
-	head   *head
-	done   chan error
-}
 
 // A queue gathers requests into groups.
 type queue struct {
 	ready   chan struct{} // holds a token when there may be requests
 	closing chan struct{}
-	idle    sync.Pool // of *request
 
 	mu      sync.Mutex
 	waiting []*request
 	closed  bool
 }
 
-// submit queues a change and waits for the answer.
-func (q *queue) submit(c *store.Change) error {
-	r, ok := q.idle.Get().(*request)
-	if !ok {
-		r = &request{done: make(chan error, 1)}
-	}
-	r.change = c
-	q.push(r)
-	err := <-r.done
-	r.change, r.head = nil, nil
-	q.idle.Put(r)
-	return err
-}
-
-// push sees to it that r is answered.
-func (q *queue) push(r *request) {
+// push reports whether the committer will answer r, as it does until the store closes.
+func (q *queue) push(r *request) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		r.done <- errClosed
-		return
+		return false
 	}
-	if q.waiting = append(q.waiting, r); len(q.waiting) == 1 {
+	q.waiting = append(q.waiting, r)
+	if len(q.waiting) == 1 {
 		select {
 		case q.ready <- struct{}{}:
 		default:
 		}
 	}
+	return true
 }
 
 // take returns all waiting requests, and keeps spare for the next ones.

@@ -41,7 +41,10 @@ func (s *Store) recover() error {
 		return s.folder.unwritable(err)
 	}
 	s.clock.set(m.clock, false)
-	s.dueFloor.Store(math.MinInt64)
+	s.dueFloor.at = math.MinInt64
+	if err := s.readCounts(); err != nil {
+		return s.folder.damaged(err)
+	}
 	for _, f := range frames {
 		if err := s.replay(f); err != nil {
 			return s.folder.damaged(err)
@@ -107,14 +110,15 @@ func (s *Store) replay(f frame) error {
 		if d.err != nil {
 			return d.err
 		}
-		h, err := s.head(c.Key)
-		if err != nil {
+		w := write{Change: &c, head: s.heads[c.Key]}
+		if w.head == nil {
+			w.head = s.addHead(c.Key)
+		}
+		if err := s.read(index, &w); err != nil {
 			return err
 		}
-		if err := s.stageIndex(index, &c); err != nil {
-			return err
-		}
-		s.overlay(h, &c)
+		s.overlay(w.head, &c)
+		s.stageIndex(index, w)
 	}
 	s.apply(index)
 	return nil

@@ -48,14 +48,18 @@ type Store struct {
 	db     *pebble.DB
 	clock  clock
 
-	mu       sync.RWMutex // readers share it; only the committer excludes them
+	calls    sync.WaitGroup // those that may be reading Pebble
+	mu       sync.Mutex     // never held while the disk is read or written
+	released sync.Cond      // some heads are no longer held
 	heads    map[string]*head
 	maxHeads int
+	counts   map[string]int // by kind
 	dueFloor dueFloor
 	refusal  error // why commits fail at present
 	closed   bool
 
 	committer
+	spare     sync.Pool // of *request
 	backingUp sync.Mutex
 	close     func() error
 }
@@ -64,7 +68,8 @@ type Store struct {
 // It leaves a folder that it refuses as it was. Its errors are written for the
 // person who runs the server.
 func Open(dir string, opts Options) (_ *Store, err error) {
-	s := &Store{log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)), heads: map[string]*head{}}
+	s := &Store{log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)), heads: map[string]*head{}, counts: map[string]int{}}
+	s.released.L = &s.mu
 	if s.folder, err = lockFolder(cmp.Or(opts.FS, vfs.Default), dir); err != nil {
 		return nil, err
 	}
@@ -91,6 +96,7 @@ func (s *Store) shutDown() error {
 	s.mu.Lock()
 	s.closed, s.refusal = true, errClosed
 	s.mu.Unlock()
+	s.calls.Wait()
 	if err := s.release(); err != nil {
 		return fmt.Errorf("closing the data folder %s: %w", s.folder.dir, err)
 	}
@@ -116,8 +122,8 @@ func (s *Store) Now() int64 { return s.clock.now() }
 
 // Check implements [store.Store].
 func (s *Store) Check(context.Context) error {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.refusal
 }
 

@@ -34,16 +34,6 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-// play commits n of the model's changes.
-func play(t *testing.T, s *Store, m *storetest.Model, n int) {
-	t.Helper()
-	for range n {
-		c := m.Next()
-		check(t, s.Commit(t.Context(), c))
-		m.Apply(c)
-	}
-}
-
 // between runs f on the committer.
 func between(s *Store, f func()) {
 	done := make(chan struct{})
@@ -70,7 +60,7 @@ func TestReopen(t *testing.T) {
 	for range 3 {
 		s := open(t, dir, Options{})
 		m.Verify(t, s)
-		play(t, s, m, 100)
+		m.Play(t, s, 100)
 		check(t, s.Close())
 	}
 }
@@ -124,7 +114,7 @@ func TestClockStopsWhileDown(t *testing.T) {
 		}
 		time.Sleep(10*time.Second + 300*time.Millisecond)
 		idle := files.CrashClone(vfs.CrashCloneCfg{})
-		check(t, s.Commit(t.Context(), storetest.NewModel(1).Next()))
+		check(t, s.Commit(t.Context(), storetest.NewModel(1).Next().Change))
 		committed := files.CrashClone(vfs.CrashCloneCfg{})
 		time.Sleep(900 * time.Millisecond)
 		soonAfter := files.CrashClone(vfs.CrashCloneCfg{})

@@ -85,18 +85,28 @@ func (s *Store) get(from pebble.Reader, key []byte, decode func(*decoder)) error
 	return s.readError(cmp.Or(lease.Close(), d.err))
 }
 
-// scan lends visit each pair from start to before end, until it returns false.
-func (s *Store) scan(start, end []byte, visit func(key, value []byte) bool) error {
-	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end})
-	if err != nil {
-		return s.readError(err)
-	}
+// iterator sees the tables as they are now. Making one reads no file.
+func (s *Store) iterator() *pebble.Iterator {
+	it, err := s.db.NewIter(nil)
+	must(err)
+	return it
+}
+
+// walk lends visit each pair from start to before end, until it returns false.
+func (s *Store) walk(it *pebble.Iterator, start, end []byte, visit func(key, value []byte) bool) error {
+	it.SetBounds(start, end)
 	for ok := it.First(); ok; ok = it.Next() {
 		if value, err := it.ValueAndErr(); err != nil || !visit(it.Key(), value) {
 			break
 		}
 	}
-	return s.readError(it.Close())
+	return s.readError(it.Error())
+}
+
+// scan walks over the tables as they are now.
+func (s *Store) scan(start, end []byte, visit func(key, value []byte) bool) error {
+	it := s.iterator()
+	return cmp.Or(s.walk(it, start, end, visit), s.readError(it.Close()))
 }
 
 func (s *Store) readError(err error) error {

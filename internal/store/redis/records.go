@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -42,7 +41,10 @@ func (s *Store) Load(ctx context.Context, key string) (store.Record, error) {
 }
 
 // Commit implements [store.Store]. It sends the change at most once.
-func (s *Store) Commit(ctx context.Context, c *store.Change) error {
+func (s *Store) Commit(ctx context.Context, c *store.Change) error { return s.CommitWith(ctx, c, nil) }
+
+// CommitWith implements [store.Batcher].
+func (s *Store) CommitWith(ctx context.Context, c *store.Change, puts []store.Put) error {
 	// Without a heartbeat, the change may have been judged by a clock that is not the data's.
 	if fault := s.fault.Load(); fault != nil {
 		return fmt.Errorf("redis: commit: %w", *fault)
@@ -64,11 +66,12 @@ func (s *Store) Commit(ctx context.Context, c *store.Change) error {
 		index = &store.Index{}
 	}
 	if index != nil {
-		kind, _, _ := strings.Cut(c.Key, "/")
-		args = append(args, s.prefix, c.Key, kind, index.Due)
-		for _, tag := range index.Tags {
-			args = append(args, tag)
-		}
+		args = appendIndex(append(args, s.prefix, c.Key), index)
+	} else if len(puts) > 0 {
+		args = append(args, s.prefix, "")
+	}
+	for _, p := range puts {
+		args = appendIndex(append(args, p.Key, revisionArg(p.To), p.Value), &p.Index)
 	}
 
 	keys := []string{s.prefix + "record:" + c.Key, s.prefix + "log:" + c.Key}
@@ -124,6 +127,14 @@ func (s *Store) Count(ctx context.Context, kind string) (int, error) {
 		return 0, fmt.Errorf("redis: count: %w", err)
 	}
 	return n, nil
+}
+
+func appendIndex(args []any, index *store.Index) []any {
+	args = append(args, index.Due, len(index.Tags))
+	for _, tag := range index.Tags {
+		args = append(args, tag)
+	}
+	return args
 }
 
 func seqBytes(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }

@@ -84,7 +84,8 @@ func sharedRecords(a, b node) {
 func hints(a, b node) {
 	a.subscribe("room/a")
 	b.subscribe("room/a")
-	a.commit(store.Change{Key: "room/unheard", To: rev(1)})
+	b.subscribe("result/unheard")
+	a.commitWith(store.Change{Key: "room/unheard", To: rev(1)}, result("unheard", 0))
 	for _, c := range []store.Change{
 		{Key: "room/a", To: rev(1), Value: []byte("created")},
 		{Key: "room/a", From: rev(1), To: rev(2), Value: []byte("\x00\xff")},

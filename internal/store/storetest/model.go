@@ -38,10 +38,33 @@ func NewModel(seed uint64) *Model {
 
 func (m *Model) pick(from []string) string { return from[m.random.IntN(len(from))] }
 
-// Next invents a change that the store should accept.
-func (m *Model) Next() *store.Change {
+// A Step is a change, and the puts that go with it.
+type Step struct {
+	*store.Change
+	Puts []store.Put
+}
+
+// Next invents a step that the store should accept.
+func (m *Model) Next() Step {
+	step := Step{Change: m.change()}
+	for taken := []string{step.Key}; m.random.IntN(5) == 0; {
+		key := m.key()
+		if slices.Contains(taken, key) {
+			continue
+		}
+		taken = append(taken, key)
+		m.serial++
+		to := store.Revision{Epoch: m.random.Uint64(), Seq: 1}
+		step.Puts = append(step.Puts, store.Put{Key: key, To: to, Value: fmt.Append(nil, m.serial), Index: m.index()})
+	}
+	return step
+}
+
+func (m *Model) key() string { return m.pick(modelKinds) + "/" + m.pick(modelNames) }
+
+func (m *Model) change() *store.Change {
 	m.serial++
-	key := m.pick(modelKinds) + "/" + m.pick(modelNames)
+	key := m.key()
 	from := m.records[key].Rev
 	c := &store.Change{Key: key, From: from}
 	if from == none {
@@ -60,19 +83,37 @@ func (m *Model) Next() *store.Change {
 		c.TrimLog = c.To.Seq + 4 // which must spare the entries yet to come
 	}
 	if m.random.IntN(4) == 0 {
-		c.Index = &store.Index{}
-		for range m.random.IntN(4) {
-			c.Index.Tags = append(c.Index.Tags, m.pick(modelNames))
-		}
-		if m.random.IntN(3) > 0 {
-			c.Index.Due = m.random.Int64N(100)<<24 + m.serial // never a tie, whose order is open
-		}
+		c.Index = new(m.index())
 	}
 	return c
 }
 
-// Apply records that a change was stored.
-func (m *Model) Apply(c *store.Change) {
+func (m *Model) index() (index store.Index) {
+	for range m.random.IntN(4) {
+		index.Tags = append(index.Tags, m.pick(modelNames))
+	}
+	if m.random.IntN(3) > 0 {
+		index.Due = m.random.Int64N(100)<<24 + m.serial // never a tie, whose order is open
+	}
+	return index
+}
+
+// Play commits n steps to a store, and applies them.
+func (m *Model) Play(tb testing.TB, s store.Store, n int) {
+	tb.Helper()
+	for range n {
+		step := m.Next()
+		subject{tb, s}.commitWith(*step.Change, step.Puts...)
+		m.Apply(step)
+	}
+}
+
+// Apply records that a step was stored.
+func (m *Model) Apply(step Step) {
+	for _, p := range step.Puts {
+		m.records[p.Key] = modelRecord{Record: store.Record{Rev: p.To, Value: p.Value}, Index: p.Index}
+	}
+	c := step.Change
 	if c.To == none {
 		delete(m.records, c.Key)
 		return
@@ -129,11 +170,7 @@ func (m *Model) keys(keep func(string) bool) []string {
 func randomChanges(s subject) {
 	m := NewModel(1)
 	for range 20 {
-		for range 30 {
-			c := m.Next()
-			s.commit(*c)
-			m.Apply(c)
-		}
+		m.Play(s, s.store, 30)
 		m.Verify(s, s.store)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Run checks the contract, but for the bus. Each call of open returns an empty
-// store, and arranges for it to be closed when the test ends.
+// [store.Batcher], and arranges for it to be closed when the test ends.
 func Run(t *testing.T, open func(*testing.T) store.Store) {
 	for _, test := range []struct {
 		name string
@@ -30,6 +30,9 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		{"DeleteLeavesNothing", deleteLeavesNothing},
 		{"AwkwardNames", awkwardNames},
 		{"ConcurrentCommits", concurrentCommits},
+		{"PutsGoWithTheirChange", putsGoWithTheirChange},
+		{"PutReplacesARecordWhole", putReplacesARecordWhole},
+		{"ConcurrentPuts", concurrentPuts},
 		{"Clock", clock},
 		{"RandomChanges", randomChanges},
 	} {
