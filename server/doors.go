@@ -17,7 +17,7 @@ func (s *Server) mountDoors() {
 	// One gate for both, so that an address's connections are counted together.
 	var admit admitFunc
 	if !s.cfg.NoRateLimits {
-		admit = edge.NewGate(edge.MaxConnectionsPerAddress, s.log).Admit
+		admit = edge.NewGate(sessionsPerAddress, s.log).Admit
 	}
 	s.mountSocketIO(admit)
 	if s.cfg.NoClassicAPI {
@@ -45,6 +45,7 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 		MaxPayload:   s.cfg.MaxPayload,
 		Logger:       s.log,
 		Admit:        admit,
+		Budget:       s.budget,
 		Dropped:      s.metrics.Dropped,
 		NewID:        s.newSessionID,
 	}})
@@ -56,7 +57,9 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 }
 
 func (s *Server) mountREST(admit admitFunc) {
-	door := rest.New(s.rooms, rest.Options{NoRateLimits: s.cfg.NoRateLimits, Admit: admit, Refused: s.countRefusal, Logger: s.log})
+	door := rest.New(s.rooms, rest.Options{
+		NoRateLimits: s.cfg.NoRateLimits, Admit: admit, Budget: s.budget, Refused: s.countRefusal, Logger: s.log,
+	})
 	routes := http.NewServeMux()
 	door.Mount(routes)
 	for _, pattern := range []string{"/api/v1", "/api/v1/", "/game", "/game/"} {

@@ -20,7 +20,11 @@ const readyTimeout = 3 * time.Second
 // mountPage serves the built-in page, or STATIC_DIR.
 func (s *Server) mountPage() error {
 	if s.cfg.StaticDir == "" {
-		s.mux.Handle("/", web.Handler(s.games))
+		page := web.Handler(s.games)
+		s.mux.Handle("/", page)
+		if !s.cfg.NoRateLimits {
+			s.mux.Handle("/qr.svg", web.LimitQR(page))
+		}
 		return nil
 	}
 	static, err := web.Static(s.cfg.StaticDir)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/internal/config"
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 const (
@@ -24,8 +25,8 @@ const (
 	// readTimeout is for a body that no handler reads. It stops running once a
 	// request has arrived, so it ends no long poll.
 	readTimeout = time.Minute
-	// idleTimeout outlasts the 60 s for which common balancers reuse a connection.
-	idleTimeout = 2 * time.Minute
+	// idleTimeout outlasts the 2 minutes for which Caddy reuses a connection, the longest of common proxies.
+	idleTimeout = 3 * time.Minute
 	// These two fit in the 10 s that Docker allows between SIGTERM and SIGKILL.
 	drainTimeout = 7 * time.Second
 	flushTimeout = time.Second
@@ -68,17 +69,17 @@ func serve(addr string, cfg Config) error {
 	if err != nil {
 		return err
 	}
-	// No write timeout: long polls and streams set their own deadlines.
+	// No write timeout: edge.Meter sets one for each write, which suits long polls and streams.
 	web := &http.Server{
 		Handler:           s,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ErrorLog:          throttle.ErrorLog(throttle.Logger(s.log), slog.LevelWarn, "the HTTP server reported an error"),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- s.guard.Serve(web, listener, s.connLimits()) }()
 	s.log.Info("Parlor is ready", append(addresses(listener.Addr().(*net.TCPAddr)), "store", s.storeKind)...)
 
 	select {

@@ -26,6 +26,7 @@ import (
 	"github.com/parlor/parlor/internal/edge"
 	"github.com/parlor/parlor/internal/metrics"
 	"github.com/parlor/parlor/internal/plugins"
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
 )
@@ -55,6 +56,8 @@ type Server struct {
 	sockets   *socketio.Server
 	metrics   *metrics.Metrics
 
+	guard   *edge.Guard
+	budget  *throttle.Budget
 	mux     *http.ServeMux // the public routes
 	handler http.Handler
 	// newSessionID is nil on a lone node.
@@ -105,7 +108,9 @@ func (s *Server) assemble() error {
 	if err := s.startRooms(); err != nil {
 		return err
 	}
-	s.handler = guard.Wrap(s.withAdmin(s.mux))
+	s.guard, s.budget = guard, s.newBudget()
+	routes := s.withAdmin(socketio.HintAtPath(s.mux, s.log))
+	s.handler = guard.Wrap(edge.Meter(routes, s.budget, s.perAddress(connectionsPerAddress)))
 	if err := s.joinCluster(); err != nil {
 		return err
 	}

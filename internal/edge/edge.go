@@ -1,17 +1,18 @@
 // Package edge decides who a request comes from and whether it may come in:
-// the client's address behind proxies, the origin check, CORS, and how many
-// connections an address may hold. It knows no route and no protocol.
+// the client's address behind proxies, the origin check, CORS, and how much of
+// the server an address may take. It knows no route and no protocol.
 package edge
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/rs/cors"
-	"golang.org/x/time/rate"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 // Options configures a [Guard].
@@ -27,11 +28,9 @@ type Options struct {
 
 // A Guard stands in front of every route. It is safe for concurrent use.
 type Guard struct {
-	origins   origins
-	proxies   proxies
-	log       *slog.Logger
-	refusals  *rate.Sometimes
-	proxyHint sync.Once
+	origins origins
+	proxies proxies
+	log     *slog.Logger // rationed
 }
 
 // New checks the options. Its errors name the setting at fault.
@@ -41,11 +40,8 @@ func New(o Options) (*Guard, error) {
 	if err := errors.Join(originErr, proxyErr); err != nil {
 		return nil, err
 	}
-	return &Guard{origins: origins, proxies: proxies, log: o.Logger, refusals: unfloodable()}, nil
+	return &Guard{origins: origins, proxies: proxies, log: throttle.Logger(cmp.Or(o.Logger, slog.Default()))}, nil
 }
-
-// unfloodable paces a log line that strangers can cause.
-func unfloodable() *rate.Sometimes { return &rate.Sometimes{First: 10, Interval: 10 * time.Second} }
 
 // Wrap answers 403 to foreign origins. It passes other requests on with the
 // RemoteAddr and Host that the client used, so that next need not know of proxies.
@@ -53,10 +49,8 @@ func (g *Guard) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r = g.unproxy(r)
 		if origin := r.Header.Get("Origin"); origin != "" && !g.origins.allow(origin, r.Host) {
-			g.refusals.Do(func() {
-				g.log.Warn("refused a page from another origin; to let it in, add the origin to CLIENT_URL",
-					"origin", clip(origin), "host", clip(r.Host))
-			})
+			g.log.Warn("refused a page from another origin; to let it in, add the origin to CLIENT_URL",
+				"origin", clip(origin), "host", clip(r.Host))
 			http.Error(w, "This origin is not allowed: add it to the server's CLIENT_URL.", http.StatusForbidden)
 			return
 		}

@@ -141,7 +141,7 @@ func TestGate(t *testing.T) {
 	for _, release := range releases[1:] {
 		release()
 	}
-	if len(g.open) != 0 {
-		t.Errorf("left behind: %v", g.open)
+	for i := range 3 {
+		admit("192.0.2.1:1", i < 2)
 	}
 }

@@ -53,10 +53,8 @@ func (g *Guard) unproxy(r *http.Request) *http.Request {
 	peer := Addr(r)
 	if !g.proxies.trust(peer) {
 		if peer.IsPrivate() || peer.IsLoopback() {
-			g.proxyHint.Do(func() {
-				g.log.Warn("ignoring X-Forwarded headers; if this is your proxy, add it to TRUSTED_PROXIES, "+
-					"or all its clients share the limits of one address", "address", peer)
-			})
+			g.log.Warn("ignoring X-Forwarded headers; if this is your proxy, add it to TRUSTED_PROXIES, "+
+				"or all its clients share the limits of one address", "address", peer)
 		}
 		return r
 	}

@@ -13,6 +13,9 @@ import (
 	"net/http/httputil"
 	"strings"
 	"time"
+
+	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 const (
@@ -42,8 +45,9 @@ func (n *Node) receive(r *http.Request) *http.Request {
 	r.Header.Del(header)
 	if hmac.Equal([]byte(signature), []byte(sign(n.self.secret, addr, r))) {
 		r.RemoteAddr = addr
+		edge.Vouch(r)
 	} else {
-		n.warn("got a request meant for another node; unless one just restarted, check that each has its own ADVERTISE_URL",
+		n.log.Warn("got a request meant for another node; unless one just restarted, check that each has its own ADVERTISE_URL",
 			"from", r.RemoteAddr)
 	}
 	return r
@@ -68,7 +72,7 @@ func (n *Node) forward(w http.ResponseWriter, r *http.Request, id string) (done 
 	done = true
 	proxy := httputil.ReverseProxy{
 		Transport: n.transport,
-		ErrorLog:  slog.NewLogLogger(n.log.Handler(), slog.LevelDebug),
+		ErrorLog:  throttle.ErrorLog(n.log, slog.LevelDebug, "a relayed request failed"),
 		Rewrite: func(pr *httputil.ProxyRequest) {
 			pr.SetURL(p.url)
 			pr.Out.Host, pr.Out.URL.RawQuery = r.Host, r.URL.RawQuery
@@ -80,16 +84,12 @@ func (n *Node) forward(w http.ResponseWriter, r *http.Request, id string) (done 
 		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) {
 			done = client.hijacked || r.Context().Err() != nil
 			if !done && ctx.Err() == nil {
-				n.warn("cannot reach another node; unless it just stopped, check its ADVERTISE_URL", "url", p.url.Redacted(), "error", err)
+				n.log.Warn("cannot reach another node; unless it just stopped, check its ADVERTISE_URL", "url", p.url.Redacted(), "error", err)
 			}
 		},
 	}
 	proxy.ServeHTTP(client, r.WithContext(ctx))
 	return done
-}
-
-func (n *Node) warn(message string, args ...any) {
-	n.warnings.Do(func() { n.log.Warn(message, args...) })
 }
 
 // A clientWriter gives up on a client that has stopped reading.

@@ -21,8 +21,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/sockjs"
 )
 
@@ -31,6 +30,8 @@ const (
 	sessionIDSize = nodeIDSize + 26
 	// sessionTTL is how long a SockJS session's claim outlives its renewal.
 	sessionTTL = 30 * time.Second
+	// maxIdleConns must fit among the descriptors that the server keeps from clients.
+	maxIdleConns = 256
 )
 
 // A Directory is where nodes claim names. Only they can read it.
@@ -48,8 +49,7 @@ type Node struct {
 	self      registration
 	directory Directory
 	transport *http.Transport
-	log       *slog.Logger
-	warnings  rate.Sometimes // strangers can cause them
+	log       *slog.Logger // rationed
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -68,13 +68,13 @@ func Join(ctx context.Context, directory Directory, url string, log *slog.Logger
 		transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 2 * time.Second}).DialContext,
 			DisableCompression:  true,
-			MaxIdleConnsPerHost: 1000,
+			MaxIdleConns:        maxIdleConns,
+			MaxIdleConnsPerHost: maxIdleConns,
 			// Shorter than the holder's own, so that it never closes one just as it is reused.
 			IdleConnTimeout: 30 * time.Second,
 		},
-		log:      log,
-		warnings: rate.Sometimes{Interval: 10 * time.Second},
-		peers:    map[string]*peer{},
+		log:   throttle.Logger(log),
+		peers: map[string]*peer{},
 	}
 	if err := n.register(ctx); err != nil {
 		return nil, fmt.Errorf("join the cluster: %w", err)

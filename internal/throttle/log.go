@@ -2,7 +2,9 @@ package throttle
 
 import (
 	"context"
+	"log"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 )
@@ -15,6 +17,21 @@ var logRate = Rate{Burst: 10, Every: 10 * time.Second}
 // that it writes says how many it dropped. Messages must be constants.
 func Logger(log *slog.Logger) *slog.Logger {
 	return slog.New(rationed{log.Handler(), &rations{byMessage: map[string]ration{}}})
+}
+
+// ErrorLog adapts a [Logger] for net/http. Its lines are not constants, so each
+// becomes the "error" of one message that is.
+func ErrorLog(to *slog.Logger, level slog.Level, message string) *log.Logger {
+	return log.New(lineWriter(func(line string) {
+		to.Log(context.Background(), level, message, "error", line)
+	}), "", 0)
+}
+
+type lineWriter func(line string)
+
+func (w lineWriter) Write(p []byte) (int, error) {
+	w(strings.TrimSpace(string(p)))
+	return len(p), nil
 }
 
 type rationed struct {

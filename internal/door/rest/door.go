@@ -6,6 +6,7 @@ package rest
 import (
 	"context"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/netip"
 	"time"
@@ -23,6 +24,8 @@ const (
 
 	maxListed    = 1000    // games in the list
 	maxBodyBytes = 4 << 10 // of a move
+	// maxFollowing is how many subscriptions one address may have to one game.
+	maxFollowing = 100
 	bodyTimeout  = 15 * time.Second
 )
 
@@ -32,6 +35,9 @@ var (
 	requestRate = throttle.Rate{Burst: 500, Every: 10 * time.Millisecond}
 	// listRate is lower, since a list loads up to maxListed rooms.
 	listRate = throttle.Rate{Burst: 80, Every: 200 * time.Millisecond}
+	// ignoringRate is how often an address may be told to wait before each 429
+	// also closes its connection.
+	ignoringRate = throttle.Rate{Burst: 100, Every: time.Second}
 )
 
 // Options configure a [Door]. The zero value is ready to use.
@@ -40,6 +46,8 @@ type Options struct {
 	NoRateLimits bool
 	// Admit, if set, decides on each STOMP connection.
 	Admit func(*http.Request) (release func(), err error)
+	// Budget is charged with STOMP clients' backlogs and input. It may be nil.
+	Budget *throttle.Budget
 	// Refused, if set, is told of each refused REST request.
 	Refused func(rooms.Code)
 	// Logger hears of panics. Nil means slog.Default.
@@ -48,21 +56,27 @@ type Options struct {
 
 // A Door serves the rooms that were made through it, and no others.
 type Door struct {
-	service         *rooms.Service
-	opts            Options
-	requests, lists throttle.Table
-	sockets         *sockjs.Server
+	service                   *rooms.Service
+	opts                      Options
+	requests, lists, ignoring throttle.Table
+	following                 throttle.Count[follower]
+	sockets                   *sockjs.Server
 }
 
 // New returns a door onto service.
 func New(service *rooms.Service, opts Options) *Door {
 	d := &Door{service: service, opts: opts}
-	d.requests.Rate, d.lists.Rate = requestRate, listRate
+	d.requests.Rate, d.lists.Rate, d.ignoring.Rate = requestRate, listRate, ignoringRate
+	d.following.Limit = maxFollowing
+	if opts.NoRateLimits {
+		d.following.Limit = math.MaxInt
+	}
 	d.sockets = sockjs.NewServer(sockjs.Options{
 		Open: func(conn sockjs.Conn, r *http.Request) sockjs.Handler {
 			return stomp.Open(conn, d.topics(edge.Addr(r)))
 		},
 		Admit:     opts.Admit,
+		Budget:    opts.Budget,
 		Protocols: []string{"v12.stomp", "v11.stomp", "v10.stomp"},
 		Logger:    opts.Logger,
 	})

@@ -229,3 +229,41 @@ func TestRatesAreLimited(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAddressHasSoManySubscriptionsToOneGame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newNode(t, memory.New(), Options{})
+		crowded, other := n.create(), n.create()
+		subscribe := func(addr, id string, want bool) (cancel func()) {
+			t.Helper()
+			cancel, err := n.topics(netip.MustParseAddr(addr))(topicPrefix+id, func([]byte) {})
+			if (err == nil) != want {
+				t.Fatalf("%s subscribing: %v", addr, err)
+			}
+			return cancel
+		}
+		for range maxFollowing - 1 {
+			defer subscribe("192.0.2.1", crowded, true)()
+		}
+		cancel := subscribe("192.0.2.1", crowded, true)
+		subscribe("192.0.2.1", crowded, false)
+		subscribe("192.0.2.1", other, true)()
+		subscribe("192.0.2.2", crowded, true)()
+		cancel()
+		subscribe("192.0.2.1", crowded, true)()
+	})
+}
+
+func TestIgnoringRefusalsClosesTheConnection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newNode(t, memory.New(), Options{})
+		kept := listRate.Burst + ignoringRate.Burst
+		for i := range kept + 1 {
+			w := httptest.NewRecorder()
+			n.mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/api/v1", nil))
+			if closed := w.Header().Get("Connection") == "close"; closed != (i == kept) {
+				t.Fatalf("request %d got %d, closed: %v", i, w.Code, closed)
+			}
+		}
+	})
+}

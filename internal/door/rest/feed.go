@@ -6,11 +6,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/stomp"
 	"github.com/parlor/parlor/rooms"
 )
 
 const topicPrefix = "/topic/gamestate/"
+
+// A follower is an address that subscribes to a game.
+type follower struct {
+	addr netip.Addr
+	game string
+}
 
 // topics serves the subscriptions of one STOMP client.
 func (d *Door) topics(addr netip.Addr) stomp.Source {
@@ -22,12 +29,17 @@ func (d *Door) topics(addr netip.Addr) stomp.Source {
 		if err := d.spend(&d.requests, addr); err != nil {
 			return nil, err
 		}
+		who := follower{throttle.Network(addr), id}
+		if !d.following.Add(who) {
+			return nil, fmt.Errorf("an address may have %d subscriptions to one game at most", maxFollowing)
+		}
 		f := &feed{service: d.service, deliver: deliver}
 		nobody := rooms.PlayerFromName("stomp", rooms.NewToken())
 		client := d.service.Connect(nobody, addr, f)
 		cancel := func() {
 			client.Close()
 			f.filling.Wait()
+			d.following.Remove(who)
 		}
 		// A missing game is no error. An ERROR frame ends the connection, and a
 		// client whose game is gone would reconnect and ask again for ever.

@@ -46,7 +46,7 @@ func (d *Door) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name := playerName(r)
 	switch {
 	case path == "" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
-		d.respond(w, func() (any, error) { return d.list(r) })
+		d.respond(w, r, func() (any, error) { return d.list(r) })
 	case path == "":
 		refuseMethod(w, http.MethodGet)
 	case act == nil:
@@ -58,7 +58,7 @@ func (d *Door) serveAPI(w http.ResponseWriter, r *http.Request) {
 	case name == "":
 		write(w, http.StatusBadRequest, "player header is missing.")
 	default:
-		d.respond(w, func() (any, error) {
+		d.respond(w, r, func() (any, error) {
 			return d.perform(act, &call{name: name, ref: rooms.Ref{ID: id, Door: rooms.REST}, w: w, r: r})
 		})
 	}
@@ -114,7 +114,7 @@ func playerName(r *http.Request) string {
 	return strings.TrimSpace(name)
 }
 
-func (d *Door) respond(w http.ResponseWriter, serve func() (any, error)) {
+func (d *Door) respond(w http.ResponseWriter, r *http.Request, serve func() (any, error)) {
 	reply, err := serve()
 	if err == nil {
 		write(w, http.StatusOK, reply)
@@ -124,6 +124,9 @@ func (d *Door) respond(w http.ResponseWriter, serve func() (any, error)) {
 	switch refusal.Code {
 	case rooms.RateLimited:
 		status = http.StatusTooManyRequests
+		if d.spend(&d.ignoring, edge.Addr(r)) != nil {
+			w.Header().Set("Connection", "close")
+		}
 	case rooms.Unavailable:
 		status = http.StatusServiceUnavailable
 	case rooms.GameFailed:

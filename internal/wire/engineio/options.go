@@ -32,7 +32,7 @@ type Options struct {
 	// SendQueue is the backlog, in bytes, beyond which one more message drops
 	// the session. A message of any size fits an empty queue.
 	SendQueue int
-	// Budget is charged with backlogs and with WebSockets' input. It may be nil.
+	// Budget is charged with backlogs, packets and WebSockets' bytes. It may be nil.
 	Budget *throttle.Budget
 
 	// Logger hears, rationed, why clients were dropped or refused. Nil means slog.Default.

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 const (
@@ -136,11 +138,9 @@ func (s *Session) poll(w http.ResponseWriter, r *http.Request) {
 		badRequest.write(w)
 		return
 	}
-	control := http.NewResponseController(w)
-	_ = control.SetWriteDeadline(time.Now().Add(s.srv.opts.patience()))
 	contentType, body := s.dialect.encodePayload(packets)
 	respond(w, http.StatusOK, contentType, body)
-	if err := control.Flush(); err != nil && !errors.Is(err, http.ErrNotSupported) {
+	if err := http.NewResponseController(w).Flush(); err != nil && !errors.Is(err, http.ErrNotSupported) {
 		s.lost()
 	}
 }
@@ -228,11 +228,27 @@ func (s *Session) receivePayload(w http.ResponseWriter, r *http.Request) *refusa
 
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	if err := s.dialect.decodePayload(r.Header.Get("Content-Type"), body, s.receive); err != nil {
+	if err := s.dialect.decodePayload(r.Header.Get("Content-Type"), body, s.paced()); err != nil {
 		s.Drop(CauseProtocol, err)
 		return &badRequest
 	}
 	return nil
+}
+
+// paced returns receive for the packets of one payload. The first few come with
+// the price of the request.
+func (s *Session) paced() func(packet) {
+	const batch = 16
+	count := 0
+	return func(p packet) {
+		count++
+		if count%batch == 0 {
+			if _, open := s.backlog(); open && !s.srv.opts.Budget.Pace(s.addr, batch*throttle.MessageCost) {
+				s.end(overBudget)
+			}
+		}
+		s.receive(p)
+	}
 }
 
 func respond(w http.ResponseWriter, status int, contentType string, body []byte) {

@@ -2,8 +2,8 @@
 // sessions of ordered messages over long-polling or WebSocket, with the upgrade
 // from one to the other and heartbeats.
 //
-// It must not know what the messages mean, and it leaves origins and proxies to
-// the handlers in front of it.
+// It must not know what the messages mean, and it leaves origins, proxies and
+// responses that are not read to the handlers in front of it.
 package engineio
 
 import (

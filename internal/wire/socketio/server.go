@@ -12,12 +12,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"path"
+	"strings"
 	"time"
 
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/engineio"
 )
 
@@ -154,6 +158,19 @@ func (srv *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		srv.engine.ServeHTTP(w, r)
 	}
+}
+
+// HintAtPath passes requests on to next, and logs those that are Socket.IO
+// handshakes at some other path than /socket.io/.
+func HintAtPath(next http.Handler, log *slog.Logger) http.Handler {
+	log = throttle.Logger(log)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.RawQuery, "EIO=") && !strings.HasPrefix(r.URL.Path+"/", "/socket.io/") {
+			log.Warn("a Socket.IO client asked at another path: set its `path` option to /socket.io/, or have the proxy strip its prefix",
+				"path", fmt.Sprintf("%.200s", r.URL.Path))
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // Connections returns how many clients are connected, on any transport.

@@ -8,14 +8,15 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/parlor/parlor/internal/wire/websocket"
 )
 
 const (
 	// streamLimit ends a streamed response, all of which a browser keeps in
 	// memory. The client then makes another request.
 	streamLimit = 128 << 10
-	// ioTimeout bounds the reading of a body, and each write.
-	ioTimeout = 15 * time.Second
+	bodyTimeout = 15 * time.Second
 )
 
 // A style is how a transport writes frames into a response.
@@ -76,7 +77,7 @@ func (s *Server) find(id string) *session {
 
 // start opens a session with r as its listener, unless another request has just done so.
 func (s *Server) start(r *http.Request, id string, release func()) (sess *session, opened bool) {
-	sess = &session{server: s, id: strings.Clone(id), wake: make(chan struct{}, 1), listening: true}
+	sess = &session{server: s, id: strings.Clone(id), addr: websocket.ClientAddr(r), wake: make(chan struct{}, 1), listening: true}
 	sess.calls.Lock()
 	defer sess.calls.Unlock()
 
@@ -133,13 +134,9 @@ func (out *response) write(text string) {
 	if out.err != nil || text == "" {
 		return
 	}
-	control := http.NewResponseController(out.w)
-	_ = control.SetWriteDeadline(time.Now().Add(ioTimeout)) // not every writer has deadlines
-	if _, out.err = io.WriteString(out.w, text); out.err == nil {
-		out.err = control.Flush()
-	}
+	_, out.err = io.WriteString(out.w, text)
 	if out.err == nil {
-		_ = control.SetWriteDeadline(time.Time{}) // HTTP/2 would enforce it on an idle stream
+		out.err = http.NewResponseController(out.w).Flush()
 	}
 }
 
@@ -151,7 +148,7 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request, id string) {
 		http.Error(w, unknown, http.StatusNotFound)
 		return
 	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ioTimeout)) // as in write
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // not every writer has deadlines
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxPayload))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		http.Error(w, fmt.Sprintf("The payload is larger than %d bytes.", MaxPayload), http.StatusRequestEntityTooLarge)
@@ -159,6 +156,11 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request, id string) {
 	}
 	if err != nil || len(body) == 0 {
 		http.Error(w, "Payload expected.", http.StatusInternalServerError)
+		return
+	}
+	if !s.pace(sess.addr, body) {
+		sess.Close()
+		http.Error(w, "Too much is being sent.", http.StatusTooManyRequests)
 		return
 	}
 	messages, err := parseMessages(body)

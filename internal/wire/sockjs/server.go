@@ -1,21 +1,24 @@
 // Package sockjs serves the SockJS protocol: its websocket, xhr_streaming, xhr
 // and eventsource transports, and the bare WebSocket beside them.
 //
-// It must not know what the messages mean, and leaves origins and CORS to the
-// handler in front of it.
+// It must not know what the messages mean, and leaves origins, CORS and
+// responses that are not read to the handlers in front of it.
 package sockjs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"net/netip"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/websocket"
 )
 
@@ -24,6 +27,10 @@ const (
 	MaxPayload = 128 << 10
 	// SendQueue is the most bytes that wait for a client before it is closed.
 	SendQueue = 256 << 10
+
+	// inputWeight makes input count for more in Budget.Pace, since a message may
+	// pack a frame of the protocol above into every few dozen bytes.
+	inputWeight = throttle.MessageCost / 32
 
 	maxSessionID = 128
 	// heartbeat keeps proxies from closing a quiet connection.
@@ -54,6 +61,8 @@ type Options struct {
 	// Admit, if set, may refuse a connection with an error that the client is
 	// shown. release is called when the connection has ended.
 	Admit func(r *http.Request) (release func(), err error)
+	// Budget is charged with backlogs and input. It may be nil.
+	Budget *throttle.Budget
 	// Protocols are the subprotocols offered on the bare WebSocket.
 	Protocols []string
 	// Logger hears of panics on a WebSocket. Nil means slog.Default.
@@ -85,7 +94,7 @@ func NewServer(opts Options) *Server {
 	if opts.Admit == nil {
 		opts.Admit = func(*http.Request) (func(), error) { return func() {}, nil }
 	}
-	framed := websocket.Options{MaxMessage: MaxPayload, SendQueue: SendQueue, Logger: opts.Logger}
+	framed := websocket.Options{MaxMessage: MaxPayload, SendQueue: SendQueue, Budget: opts.Budget, Logger: throttle.Logger(cmp.Or(opts.Logger, slog.Default()))}
 	bare := framed
 	bare.Protocols = opts.Protocols
 	return &Server{
@@ -169,6 +178,11 @@ func greet(w http.ResponseWriter, _ *http.Request) {
 func info(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/json;charset=UTF-8")
 	fmt.Fprintf(w, `{"websocket":true,"origins":["*:*"],"cookie_needed":false,"entropy":%d}`, rand.Uint32())
+}
+
+// pace waits if an address is sending too much, and reports whether to go on.
+func (s *Server) pace(addr netip.Addr, input []byte) bool {
+	return s.opts.Budget.Pace(addr, len(input)*inputWeight)
 }
 
 var errStopping = errors.New("the server is stopping")

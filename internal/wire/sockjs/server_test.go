@@ -17,6 +17,8 @@ import (
 	"unicode/utf8"
 
 	"go.uber.org/goleak"
+
+	"github.com/parlor/parlor/internal/edge"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -94,7 +96,7 @@ type browser struct {
 func browse(t *testing.T, test func(*testing.T, *browser)) {
 	synctest.Test(t, func(t *testing.T) {
 		s, listener := newSite(), make(pipes)
-		server := &http.Server{Handler: s}
+		server := &http.Server{Handler: edge.Meter(s, nil, 100)}
 		go server.Serve(listener) //nolint:errcheck // ends with Close
 		defer server.Close()
 		defer s.stop(t)
@@ -260,7 +262,7 @@ func TestAStalledListenerIsDropped(t *testing.T) {
 		stream := b.request("GET /0/s/eventsource", "")
 		defer stream.Body.Close()
 		(<-b.opened).Send([]byte(strings.Repeat("x", 64<<10)))
-		b.after(ioTimeout, 0)
+		b.after(edge.WriteTimeout, 0)
 	})
 }
 

@@ -1,6 +1,7 @@
 package sockjs
 
 import (
+	"net/netip"
 	"sync"
 	"time"
 )
@@ -13,6 +14,7 @@ const sessionExpiry = 10 * time.Second
 type session struct {
 	server *Server
 	id     string
+	addr   netip.Addr
 	wake   chan struct{} // tells the listener to look again
 
 	calls   sync.Mutex // held around calls to the handler
@@ -32,10 +34,33 @@ func (s *session) Send(text []byte) {
 	if s.farewell != "" {
 		return
 	}
-	if s.pending = appendMessage(s.pending, text); len(s.pending) > SendQueue {
-		s.pending, s.farewell = nil, frameOverflow
+	s.setPending(appendMessage(s.pending, text))
+	if len(s.pending) > SendQueue {
+		s.overflow()
 	}
 	s.nudge()
+}
+
+// setPending is the only way in which pending changes. The caller holds mu.
+func (s *session) setPending(frame []byte) {
+	s.server.opts.Budget.Resize(s, len(s.pending), len(frame))
+	s.pending = frame
+}
+
+// overflow gives up on a client that is not reading. The caller holds mu.
+func (s *session) overflow() {
+	s.setPending(nil)
+	s.close(frameOverflow)
+}
+
+// Addr implements [throttle.Holder].
+func (s *session) Addr() netip.Addr { return s.addr }
+
+// Evict implements [throttle.Holder].
+func (s *session) Evict() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.overflow()
 }
 
 func (s *session) Close() {
@@ -96,7 +121,7 @@ func (s *session) detach(interrupted bool) {
 	wait := sessionExpiry
 	if interrupted || s.dismissed {
 		wait = 0
-		s.pending = nil
+		s.setPending(nil)
 		s.close(frameClosed)
 	}
 	s.listening = false
@@ -110,7 +135,8 @@ func (s *session) take() (frame string, last bool) {
 	if s.pending == nil {
 		return s.farewell, s.farewell != ""
 	}
-	frame, s.pending = string(s.pending), nil
+	frame = string(s.pending)
+	s.setPending(nil)
 	return frame, false
 }
 
@@ -133,6 +159,11 @@ func (s *session) forget() {
 	s.server.mu.Lock()
 	delete(s.server.sessions, s.id)
 	s.server.mu.Unlock()
+
+	s.mu.Lock()
+	s.setPending(nil)
+	s.close(frameClosed)
+	s.mu.Unlock()
 
 	s.calls.Lock()
 	defer s.calls.Unlock()

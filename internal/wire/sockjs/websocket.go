@@ -92,6 +92,10 @@ func (c *socket) Message(_ *websocket.Conn, data []byte, _ bool) {
 	if len(data) == 0 {
 		return
 	}
+	if !c.server.pace(c.ws.Addr(), data) {
+		c.abort()
+		return
+	}
 	// Some clients write a keep-alive line break past their SockJS framing.
 	if !c.framed || len(bytes.TrimSpace(data)) == 0 {
 		c.handler.Receive(data)

@@ -15,6 +15,9 @@ const (
 	maxFrame = 16 << 10
 	// maxSubscriptions is the most subscriptions that a session has at a time.
 	maxSubscriptions = 64
+	// maxName is the most bytes in a subscription's id or destination, which are
+	// kept, and repeated in each message.
+	maxName = 256
 
 	connectTimeout = 10 * time.Second
 	// linger lets a client that sent DISCONNECT hang up first: some report a

@@ -23,6 +23,8 @@ func (s *Session) subscribe(f *frame) error {
 	switch {
 	case err != nil:
 		return err
+	case len(id) > maxName || len(destination) > maxName:
+		return fmt.Errorf("a subscription's id and destination may have %d bytes at most", maxName)
 	case s.subscriptions[id] != nil:
 		return fmt.Errorf("the subscription id %.40q is in use", id)
 	case len(s.subscriptions) >= maxSubscriptions:

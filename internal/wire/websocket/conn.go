@@ -202,6 +202,9 @@ func newLink(nc net.Conn) link {
 	return stream{nc}
 }
 
+// Addr returns the address that the handshake came from.
+func (c *Conn) Addr() netip.Addr { return c.addr }
+
 // Serve starts delivering to h and returns at once. Call it exactly once.
 func (c *Conn) Serve(h Handler) {
 	c.handler = h

@@ -1,0 +1,118 @@
+package edge
+
+import (
+	"log/slog"
+	"net/netip"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const proxy = 9
+
+type fakeConn struct {
+	slot
+	evicted bool
+}
+
+func (c *fakeConn) Evict() { c.evicted = true }
+
+func host(n int) netip.Addr { return netip.AddrFrom4([4]byte{192, 0, 2, byte(n)}) }
+
+func newTestTable(limits ConnLimits) *connTable {
+	return newConnTable(limits, proxies{netip.PrefixFrom(host(proxy), 32)}, slog.New(slog.DiscardHandler))
+}
+
+func (t *connTable) open(addr, count int, state connState) (conns []*fakeConn) {
+	for range count {
+		c := new(fakeConn)
+		t.add(&c.slot, host(addr), c)
+		c.become(state, c)
+		conns = append(conns, c)
+	}
+	return conns
+}
+
+func expectEvicted(t *testing.T, who string, conns []*fakeConn, want ...int) {
+	t.Helper()
+	var got []int
+	for i, c := range conns {
+		if c.evicted {
+			got = append(got, i)
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s lost connections %v, want %v", who, got, want)
+	}
+}
+
+func TestAnAddressAtItsLimitLosesItsOwnIdleConnections(t *testing.T) {
+	table := newTestTable(ConnLimits{Descriptors: 1000, PerAddress: 3})
+	other, waiting := table.open(2, 3, idle), table.open(1, 2, idle)
+	playing := table.open(1, 4, lent)
+	expectEvicted(t, "the idle", waiting, 0, 1)
+	expectEvicted(t, "the playing", playing, 3)
+	expectEvicted(t, "another address", other)
+}
+
+func TestProxiesAndNodesAreNotOneAddress(t *testing.T) {
+	table := newTestTable(ConnLimits{Descriptors: 1000, PerAddress: 3})
+	conns := table.open(proxy, 50, lent)
+	for range 50 {
+		conns = append(conns, table.open(1, 1, serving)...)
+		conns[len(conns)-1].vouch()
+	}
+	expectEvicted(t, "they", conns)
+}
+
+func TestAtTheCapTheGreediestMakesRoom(t *testing.T) {
+	table := newTestTable(ConnLimits{Descriptors: 64, PerAddress: 1000})
+	proxied, modest := table.open(proxy, 40, lent), table.open(1, 2, idle)
+	greedy := append(table.open(2, 20, lent), table.open(2, 2, idle)...)
+	newcomer := table.open(3, 2, serving)
+	expectEvicted(t, "the greedy", greedy, 18, 19, 20, 21)
+	expectEvicted(t, "the rest", slices.Concat(proxied, modest, newcomer))
+}
+
+func TestAServerFullOfPlayersRefusesTheNewcomer(t *testing.T) {
+	table := newTestTable(ConnLimits{Descriptors: 2 * modestConnections, PerAddress: 1000})
+	players := append(table.open(1, modestConnections, lent), table.open(2, modestConnections, lent)...)
+	expectEvicted(t, "the newcomer", table.open(3, 1, idle), 0)
+	expectEvicted(t, "the players", players)
+}
+
+func TestTheTableKeepsCount(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		table := newTestTable(ConnLimits{Descriptors: 20, PerAddress: 15})
+		conns := table.open(1, 14, lent)
+		pick := func(t *rapid.T) *fakeConn { return conns[rapid.IntRange(0, len(conns)-1).Draw(t, "conn")] }
+		t.Repeat(map[string]func(*rapid.T){
+			"accept": func(t *rapid.T) {
+				conns = append(conns, table.open(rapid.SampledFrom([]int{1, 2, proxy}).Draw(t, "host"), 1, idle)...)
+			},
+			"become": func(t *rapid.T) {
+				c := pick(t)
+				c.become(rapid.SampledFrom([]connState{idle, serving, lent}).Draw(t, "state"), c)
+			},
+			"vouch": func(t *rapid.T) { pick(t).vouch() },
+			"close": func(t *rapid.T) { _ = pick(t).Close() },
+			"": func(t *rapid.T) {
+				open, taken := 0, 0
+				for _, c := range conns {
+					if c.peer != nil {
+						open, taken = open+1, taken+descriptors[c.state]
+					}
+				}
+				if open > table.limits.Descriptors || taken != table.descriptors {
+					t.Fatalf("%d are open and take %d descriptors, counted as %d", open, taken, table.descriptors)
+				}
+				for _, p := range table.peers {
+					if p.count() == 0 || p.greed() > table.byGreed[0].greed() || !p.shared() && p.count() > table.limits.PerAddress {
+						t.Fatalf("%v has %d connections, and greed %d", p.addr, p.count(), p.greed())
+					}
+				}
+			},
+		})
+	})
+}

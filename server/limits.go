@@ -1,0 +1,53 @@
+package server
+
+import (
+	"math"
+	"time"
+
+	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/throttle"
+)
+
+// What one address may take, with room for a class of 40.
+const (
+	// sessionsPerAddress leaves each of them a dozen tabs.
+	sessionsPerAddress = 500
+	// connectionsPerAddress lets all those sessions poll, beside the pages' files.
+	connectionsPerAddress = 1200
+	heldPerAddress        = 32 << 20
+)
+
+// inputRate is in bytes, about 8 MB a second. With what each counts for, that is
+// 8,000 messages or 2,000 requests: a small part of one core.
+var inputRate = throttle.Rate{Burst: 32 << 20, Every: 125 * time.Nanosecond}
+
+const (
+	// heldInAll takes up to four times as much memory, with buffers' spare room and garbage.
+	heldInAll = 96 << 20
+	// reservedDescriptors are kept from clients, for the store, scripts and idle connections to other nodes.
+	reservedDescriptors = 512
+)
+
+// perAddress returns limit, unless limits on addresses are off.
+func (s *Server) perAddress(limit int) int {
+	if s.cfg.NoRateLimits {
+		return math.MaxInt
+	}
+	return limit
+}
+
+func (s *Server) newBudget() *throttle.Budget {
+	budget := &throttle.Budget{Total: heldInAll, PerAddress: s.perAddress(heldPerAddress)}
+	if !s.cfg.NoRateLimits {
+		budget.Input = &throttle.Table{Rate: inputRate}
+	}
+	return budget
+}
+
+func (s *Server) connLimits() edge.ConnLimits {
+	files := edge.OpenFileLimit()
+	return edge.ConnLimits{
+		Descriptors: files - min(reservedDescriptors, files/2),
+		PerAddress:  s.perAddress(connectionsPerAddress),
+	}
+}
