@@ -153,11 +153,11 @@ func TestEvents(t *testing.T) {
 		`{"times":1,"to":[]}`:    ``,
 	} {
 		m.Act(0, "say", data)
-		got := ""
+		var got []byte
 		for _, e := range m.Report().Events {
-			got += fmt.Sprintf("%s %s %#v; ", e.Type, e.Data, e.To)
+			got = fmt.Appendf(got, "%s %s %#v; ", e.Type, e.Data, e.To)
 		}
-		if got != want {
+		if string(got) != want {
 			t.Errorf("%s: got %s", data, got)
 		}
 	}

@@ -66,7 +66,8 @@ func (s *clockedState) Apply(in Input, ctx Context) (_ State, err error) {
 	}
 	if in.Kind == Leave {
 		next.gone |= 1 << in.Seat
-	} else if in.Kind == Join {
+	}
+	if in.Kind == Join {
 		next.gone &^= 1 << in.Seat
 		next.seats = with(s.seats, in.Seat)
 	}

@@ -76,7 +76,7 @@ func (s *shape) decodeObject(raw []byte, v reflect.Value, name string) error {
 	}
 	var seen uint64
 	for key, value := range jsonscan.Members(raw) {
-		i := slices.IndexFunc(s.Properties, func(f field) bool { return f.name == string(key) })
+		i := s.Properties.index(key)
 		if i < 0 {
 			return &unknownError{string(key), *s, name}
 		}
@@ -179,8 +179,13 @@ func (s *shape) decodeNumber(raw []byte, v reflect.Value, name string) error {
 
 // parseNumber is ParseFloat, with a short way for the small whole numbers that most moves hold.
 func parseNumber(raw []byte) (float64, error) {
-	if len(raw) < 10 && len(raw) > 0 && raw[0] != '-' {
-		if n, err := strconv.Atoi(string(raw)); err == nil {
+	n := 0
+	for i, c := range raw {
+		if c < '0' || c > '9' || i == 9 {
+			break
+		}
+		n = 10*n + int(c-'0')
+		if i == len(raw)-1 {
 			return float64(n), nil
 		}
 	}

@@ -39,6 +39,15 @@ type field struct {
 // fields marshal in the order declared, which is the order of a form.
 type fields []field
 
+func (fs fields) index(name []byte) int {
+	for i := range fs {
+		if fs[i].name == string(name) {
+			return i
+		}
+	}
+	return -1
+}
+
 func (fs fields) MarshalJSON() ([]byte, error) {
 	members := make([][]byte, len(fs))
 	for i, f := range fs {

@@ -76,6 +76,9 @@ func unshareContainer(t reflect.Type, elem unsharer) unsharer {
 	switch t.Kind() {
 	case reflect.Slice:
 		return func(v reflect.Value) {
+			if v.IsNil() {
+				return
+			}
 			// Growing a full slice copies it in one allocation, where MakeSlice
 			// takes two, and leaves room for the append that usually follows.
 			if v.SetCap(v.Len()); v.Len() > 0 {

@@ -84,13 +84,13 @@ func (m *match) interruptions(s games.State) ([]games.Input, error) {
 	if len(info.Actions) == 0 || m.rand.Float64() >= m.bustle {
 		return nil, nil
 	}
-	samples, err := m.samples(s)
+	inputs, err := m.samples(s)
 	blind := games.Input{Kind: games.Action, Seat: pick(m.rand, m.present), Action: pick(m.rand, info.Actions)}
 	if m.rand.IntN(2) == 0 {
 		blind.Move = json.RawMessage(pick(m.rand, junk))
 	}
 	const enough = 3
-	inputs := append(samples[:min(len(samples), enough)], blind)
+	inputs = append(inputs[:min(len(inputs), enough)], blind)
 	shuffle(m.rand, inputs)
 	return inputs, err
 }

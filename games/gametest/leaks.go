@@ -120,7 +120,8 @@ func (m *match) another(s games.State, in Input) Input {
 	choices := []json.RawMessage{in.Move}
 	if in.Kind == games.Move {
 		choices = append(choices, s.Moves(in.Seat)...)
-	} else if in.Kind == games.Action {
+	}
+	if in.Kind == games.Action {
 		samples, _ := m.samples(s) // a fault in them is found where they are played
 		for _, sample := range samples {
 			if sample.Action == in.Action && sample.Seat == in.Seat {
