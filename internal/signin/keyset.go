@@ -90,8 +90,8 @@ func (s *keySet) find(ctx context.Context, t *jwt.Token) (any, error) {
 	if found := s.latest().keysFor(t); len(found.Keys) > 0 {
 		return found, nil
 	}
-	done := s.ask()
-	if done != nil {
+	arrived := time.Now()
+	if done := s.ask(); done != nil {
 		select {
 		case <-done:
 		case <-s.stopped:
@@ -106,7 +106,7 @@ func (s *keySet) find(ctx context.Context, t *jwt.Token) (any, error) {
 	}
 	// A token that is newer than the keys may be the first of a rotation.
 	issued, _ := t.Claims.GetIssuedAt()
-	tooNew := done == nil && issued != nil && issued.After(last.began)
+	tooNew := last.began.Before(arrived) && issued != nil && issued.After(last.began)
 	if last.failed || tooNew {
 		return nil, ErrUnavailable
 	}

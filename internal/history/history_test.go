@@ -1,0 +1,149 @@
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/parlor/parlor/internal/store"
+	"github.com/parlor/parlor/internal/store/memory"
+	"github.com/parlor/parlor/internal/store/pebble"
+)
+
+// result is a match between users, of whom "" is a guest.
+func result(id, game string, finishedAt int64, users ...string) *Match {
+	m := &Match{ID: id, Game: game, FinishedAt: finishedAt}
+	for seat, user := range users {
+		m.Roster = append(m.Roster, Player{Seat: seat})
+		if user != "" {
+			m.Roster[seat].User = &user
+		}
+	}
+	return m
+}
+
+func keep(tb testing.TB, h History, matches ...*Match) {
+	var puts []store.Put
+	for _, m := range matches {
+		puts = append(puts, h.Keep(m)...)
+	}
+	room := &store.Change{Key: "room/" + matches[0].ID, To: store.Next(store.Revision{})}
+	if err := store.CommitWith(tb.Context(), h.Store, room, puts); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// ids pages through the matches two at a time.
+func ids(t *testing.T, h History, f Filter) (all []string) {
+	for cursor := new(""); cursor != nil; {
+		page, err := h.List(t.Context(), f, *cursor, 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, data := range page.Matches {
+			var m Match
+			if err := json.Unmarshal(data, &m); err != nil {
+				t.Fatal(err)
+			}
+			all = append(all, m.ID)
+		}
+		cursor = page.Cursor
+	}
+	return all
+}
+
+func TestFiltersListTheNewestFirst(t *testing.T) {
+	h := History{memory.New(), time.Hour}
+	keep(t, h,
+		result("a", "go", 9, "ada", "bob"),
+		result("b", "chess", 10, "ada", ""),
+		result("c", "go", 1000, "ada", "bob", "ada"),
+		result("d", "go", 1000, "bob"),
+		result("guests", "go", 2000, "", ""),
+		result("e", "o", 3000, "adag"),
+	)
+	for f, want := range map[Filter][]string{
+		{}:                        {"e", "c", "d", "b", "a"},
+		{User: "ada"}:             {"c", "b", "a"},
+		{Game: "go"}:              {"c", "d", "a"},
+		{User: "ada", Game: "go"}: {"c", "a"},
+		{User: "adago"}:           nil,
+		{User: "Ada"}:             nil,
+	} {
+		if got := ids(t, h, f); !slices.Equal(got, want) {
+			t.Errorf("%+v: got %v, want %v", f, got, want)
+		}
+	}
+	if _, err := h.List(t.Context(), Filter{}, "null", 2); !errors.Is(err, ErrCursor) {
+		t.Errorf("a made-up cursor: %v", err)
+	}
+}
+
+func TestResultsExpire(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := History{memory.New(), time.Hour}
+		keep(t, h, result("old", "go", 1, "ada"))
+		time.Sleep(40 * time.Minute)
+		keep(t, h, result("new", "go", 2, "ada"))
+		time.Sleep(40 * time.Minute)
+		due, _ := h.Store.Due(t.Context(), h.Store.Now(), 10)
+		if got := ids(t, h, Filter{}); !slices.Equal(got, []string{"new"}) || len(due) != 1 {
+			t.Errorf("%v are listed, and %v are due for the sweep", got, due)
+		}
+	})
+}
+
+type countingLoads struct {
+	store.Store
+	loads int
+}
+
+func (c *countingLoads) Load(ctx context.Context, key string) (store.Record, error) {
+	c.loads++
+	return c.Store.Load(ctx, key)
+}
+
+func TestAPageLoadsOnlyItsOwnMatches(t *testing.T) {
+	h := History{memory.New(), time.Hour}
+	keep(t, h, result("rare", "go", 1, "ada"))
+	for i := range 100 {
+		keep(t, h, result(fmt.Sprint("x", i), "chess", 2, "ada"), result(fmt.Sprint("y", i), "go", 2, "bob"))
+	}
+	counted := &countingLoads{Store: h.Store}
+	if got := ids(t, History{counted, time.Hour}, Filter{"ada", "go"}); len(got) != 1 || counted.loads != 1 {
+		t.Errorf("got %v by %d loads", got, counted.loads)
+	}
+}
+
+// BenchmarkPage reads 20 matches of one user after another from the embedded store. Each has played 40.
+func BenchmarkPage(b *testing.B) {
+	for _, stored := range []int{1000, 100_000, 1_000_000} {
+		b.Run(fmt.Sprint(stored), func(b *testing.B) {
+			s, err := pebble.Open(b.TempDir(), pebble.Options{Logger: slog.New(slog.DiscardHandler)})
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer s.Close()
+			h := History{s, 24 * time.Hour}
+			user := func(i int) string { return fmt.Sprint("user", i%(stored/20)) }
+			for first := 0; first < stored; first += 500 {
+				var batch []*Match
+				for i := first; i < first+500; i++ {
+					batch = append(batch, result(fmt.Sprint(i), "go", int64(i+1), user(i), user(i+1)))
+				}
+				keep(b, h, batch...)
+			}
+			for i := 0; b.Loop(); i++ {
+				if page, err := h.List(b.Context(), Filter{User: user(i * 7919)}, "", 20); len(page.Matches) != 20 {
+					b.Fatal(len(page.Matches), err)
+				}
+			}
+		})
+	}
+}
