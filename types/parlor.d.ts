@@ -259,6 +259,21 @@ export interface MyRoom {
   deadline: number | null;
 }
 
+/** A match that has ended. Its room may be gone. */
+export interface MatchResult {
+  /** Unique, unlike `roomId` and `match`, which a later room may repeat. */
+  id: string;
+  roomId: string;
+  match: number;
+  game: string;
+  options: Record<string, unknown>;
+  roster: RosterEntry[];
+  outcome: Outcome;
+  /** Unix milliseconds. */
+  startedAt: number;
+  finishedAt: number;
+}
+
 /** A cue from the game's rules, for animation or sound. It comes just before its `room-state`. */
 export interface GameEvent {
   roomId: string;
@@ -349,12 +364,18 @@ export interface Refusal {
   message: string;
 }
 
+/** What `connect_error` is given when a sign-in token is refused. A 2.x client gets it as `error`. */
+export interface ConnectRefusal {
+  message: string;
+  data: { code: Open<"token_required" | "token_expired" | "token_invalid"> };
+}
+
 export type Reply<Fields = {}> = ({ ok: true } & Fields) | { ok: false; error: Refusal };
 
 export interface Seated {
   roomId: string;
   seat: number | null;
-  /** Your secret. Connect with it to take the seat back. */
+  /** Your secret. Connect with it to take the seat back. It is empty if you are signed in. */
   token: string;
   room: RoomState;
 }
@@ -398,6 +419,8 @@ export interface Requests {
   "kick-player": [InRoom & { seat: number; ban?: boolean }, {}];
   "mute-player": [InRoom & { seat: number; muted: boolean }, {}];
   "my-rooms": [{ cursor?: string }, { rooms: MyRoom[]; cursor: string | null }];
+  /** For a signed-in player. The newest come first. */
+  "my-matches": [{ game?: string; cursor?: string }, { matches: MatchResult[]; cursor: string | null }];
   "list-games": [{}, { games: GameInfo[] }];
   "list-rooms": [
     { game?: string; cursor?: string },
