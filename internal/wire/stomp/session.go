@@ -17,7 +17,7 @@ const (
 	maxSubscriptions = 64
 	// maxName is the most bytes in a subscription's id or destination, which are
 	// kept, and repeated in each message.
-	maxName = 256
+	maxName = 1 << 10
 
 	connectTimeout = 10 * time.Second
 	// linger lets a client that sent DISCONNECT hang up first: some report a
