@@ -1,17 +1,19 @@
-// The sample data folder of format 1, which every later release must open.
-// Running this file writes it anew: do that only before format 1 is released.
+// The sample data folders, one for each format, which every later release must open.
+// Running this file writes the sample of the format that the checkout stores.
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import { connect, dial, next, until } from "./client.js";
 import { examples } from "./scripts.js";
-import { root, startServer } from "./server.js";
+import { root, startServer, tempDir } from "./server.js";
 import { ok } from "./tables.js";
 
-export const folder = path.join(root, "test/testdata/format-1");
-/** What describe() said of the folder when it was made. */
-export const description = `${folder}.json`;
+export const sampleFolder = (format) => path.join(root, `test/testdata/format-${format}`);
+/** Holds what describe() said of the folder's rooms when it was made. */
+export const sampleDescription = (format) => `${sampleFolder(format)}.json`;
+/** Returns the format that a data folder names. */
+export const formatOf = (folder) => Number(/\d+/.exec(fs.readFileSync(path.join(folder, "FORMAT"), "utf8")));
 export const password = "sample password";
 /** Nobody's seat runs out, however slow the machine. The store's clock stands still between runs. */
 export const env = { GRACE_PERIOD: "12h" };
@@ -61,8 +63,9 @@ export async function describe(sockets, roomId) {
   return { game, options, match, status, host, active, outcome, timed: room.deadline !== null, seated, views, replay };
 }
 
-async function generate(t) {
-  const server = await startServer(t, { env: { ...env, GAMES_DIR: examples } });
+/** Fills a server with the sample's rooms, and kills it. Resolves to what describe() said of them, by id. */
+export async function writeSample(t, options = {}) {
+  const server = await startServer(t, { ...options, env: { ...env, GAMES_DIR: examples, ...options.env } });
   let sockets = await players(t, server);
   const ids = [];
   async function open(game, state, { options, alone, ...rest } = {}) {
@@ -113,10 +116,18 @@ async function generate(t) {
   const rooms = {};
   for (const id of ids) rooms[id] = await describe(sockets, id);
   await server.kill();
-  fs.rmSync(folder, { recursive: true, force: true });
-  fs.cpSync(path.join(server.dir, "data"), folder, { recursive: true });
+  for (const socket of [...sockets, ...classic]) socket.close();
+  return rooms;
+}
+
+async function generate(t) {
+  const DATA_DIR = tempDir(t);
+  const rooms = await writeSample(t, { env: { DATA_DIR } });
+  const format = formatOf(DATA_DIR);
+  if (fs.existsSync(sampleFolder(format))) throw new Error(`format ${format} has its sample: delete that only if the format is not yet released`);
+  fs.cpSync(DATA_DIR, sampleFolder(format), { recursive: true });
   const lines = Object.entries(rooms).map(([id, room]) => `  ${JSON.stringify(id)}: ${JSON.stringify(room)}`);
-  fs.writeFileSync(description, `{\n${lines.join(",\n")}\n}\n`);
+  fs.writeFileSync(sampleDescription(format), `{\n${lines.join(",\n")}\n}\n`);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

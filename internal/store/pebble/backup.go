@@ -3,6 +3,7 @@ package pebble
 import (
 	"archive/tar"
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -18,8 +19,9 @@ func (s *Store) Backup(w io.Writer) error {
 		return errors.New("another backup is being taken")
 	}
 	defer s.backingUp.Unlock()
-	files, dir := s.folder.fs, s.folder.path(backupName)
-	defer files.RemoveAll(dir) //nolint:errcheck // The next backup or start tries again.
+	s.removeCheckpoints()
+	defer s.removeCheckpoints()
+	dir := s.folder.fs.PathJoin(s.folder.path(backupName), rand.Text())
 
 	err := s.checkpoint(dir)
 	if err == nil {
@@ -31,11 +33,12 @@ func (s *Store) Backup(w io.Writer) error {
 	return nil
 }
 
+// removeCheckpoints removes what it can. Windows keeps a link to a table that
+// is open, so each checkpoint has a new name, and a later call tries again.
+func (s *Store) removeCheckpoints() { _ = s.folder.fs.RemoveAll(s.folder.path(backupName)) }
+
 // checkpoint links the tables into dir, at a moment when they hold everything.
 func (s *Store) checkpoint(dir string) error {
-	if err := s.folder.fs.RemoveAll(dir); err != nil {
-		return err
-	}
 	done := make(chan error, 1)
 	errand := func() {
 		err := s.foldAll()

@@ -6,22 +6,16 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
-	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// format numbers the folder's layout: its files, the journal's frames and
-// everything in layout.go.
-const format = 1
-
 // What a data folder holds. Anything else in it is left alone.
 const (
 	formatName    = "FORMAT"     // formatPrefix and a number
 	newFormatName = "FORMAT.new" // the same, until a new folder is complete
+	raisedName    = "FORMAT.tmp" // the same, until it replaces an older one
 	lockName      = "LOCK"
 	tablesName    = "tables" // Pebble's folder
 	backupName    = "backup.tmp"
@@ -155,37 +149,6 @@ func (f *folder) write(name string, data []byte) error {
 	return errors.Join(err, file.Sync(), file.Close(), syncDir(f.fs, f.dir))
 }
 
-// isNew reports whether the folder has never held data. If it has, it must be
-// in a format that this program knows.
-func (f *folder) isNew() (bool, error) {
-	names, err := f.fs.List(f.dir)
-	if err != nil {
-		return false, f.unwritable(err)
-	}
-	has := func(name string) bool { return slices.Contains(names, name) }
-	if !has(formatName) {
-		if !has(newFormatName) && (has(tablesName) || slices.ContainsFunc(journalNames[:], has)) {
-			return false, f.damaged(fmt.Errorf("it holds data but no %s file", formatName))
-		}
-		return true, nil
-	}
-	text, err := f.read(formatName)
-	if err != nil {
-		return false, f.damaged(err)
-	}
-	number, ok := strings.CutPrefix(strings.Trim(string(text), "\ufeff \r\n"), formatPrefix)
-	found, err := strconv.Atoi(number)
-	switch {
-	case !ok || err != nil || found < 1:
-		return false, f.damaged(fmt.Errorf("its %s file names no format", formatName))
-	case found > format:
-		return false, fmt.Errorf("the data folder %s has format %d, and this version of Parlor reads format %d: run a newer version; nothing was changed", f.dir, found, format)
-	}
-	return false, nil
-}
-
-func formatText() []byte { return fmt.Appendf(nil, "%s%d\n", formatPrefix, format) }
-
 // create lays out a new folder. The format file gets its name last, so that an
 // interrupted attempt is told apart from a folder that has lost the file.
 func (f *folder) create(makeTables func() error) error {
@@ -206,10 +169,7 @@ func (f *folder) create(makeTables func() error) error {
 	if err := makeTables(); err != nil {
 		return err
 	}
-	if err := f.fs.Rename(f.path(newFormatName), f.path(formatName)); err != nil {
-		return err
-	}
-	return syncDir(f.fs, f.dir)
+	return f.nameFormat(newFormatName)
 }
 
 // foldEvery returns how much journal to gather for a fold: less on a small disk.

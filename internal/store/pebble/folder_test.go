@@ -1,11 +1,9 @@
 package pebble
 
 import (
-	"archive/tar"
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -101,11 +99,12 @@ func crashedFolder(t *testing.T) (tree, *storetest.Model) {
 func TestRefusedFolderIsLeftAlone(t *testing.T) {
 	const damaged = "is damaged, and nothing in it was deleted"
 	sound, _ := crashedFolder(t)
+	sound[formatName] = []byte(format1) // which must not be raised
 	for name, test := range map[string]struct {
 		harm func(tree)
 		want string
 	}{
-		"newer format":          {each(formatName, become("parlor data format 2\n")), "has format 2, and this version of Parlor reads format 1"},
+		"newer format":          {each(formatName, become("parlor data format 3\n")), "has format 3, and this version of Parlor reads format 2"},
 		"no format file":        {each(formatName, nil), damaged},
 		"empty format file":     {each(formatName, become("")), damaged},
 		"no tables folder":      {each(tablesName, nil), damaged},
@@ -206,59 +205,4 @@ func TestUnwritableFolder(t *testing.T) {
 		_, err := Open(path, Options{FS: files})
 		wantMessage(t, err, "cannot write to the data folder "+path)
 	}
-}
-
-// untar returns the files that an archive holds whole.
-func untar(archive []byte) tree {
-	files := tree{}
-	for r := tar.NewReader(bytes.NewReader(archive)); ; {
-		h, err := r.Next()
-		if err != nil {
-			return files
-		}
-		if data, err := io.ReadAll(r); err == nil && h.Typeflag == tar.TypeReg {
-			files[h.Name] = data
-		}
-	}
-}
-
-// meanwhile does something before each write.
-type meanwhile struct {
-	bytes.Buffer
-	do func()
-}
-
-func (m *meanwhile) Write(p []byte) (int, error) {
-	m.do()
-	return m.Buffer.Write(p)
-}
-
-func TestBackup(t *testing.T) {
-	dir := t.TempDir()
-	s := open(t, dir, Options{foldEvery: often})
-	live, atBackup := storetest.NewModel(1), storetest.NewModel(1)
-	live.Play(t, s, 200)
-	for range 200 {
-		atBackup.Apply(atBackup.Next())
-	}
-	clock := s.Now()
-	archive := &meanwhile{do: func() {
-		live.Play(t, s, 5)
-		wantMessage(t, s.Backup(io.Discard), "another backup")
-	}}
-	check(t, s.Backup(archive))
-	live.Verify(t, s)
-	if _, err := os.Stat(filepath.Join(dir, backupName)); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("the checkpoint was left behind: %v", err)
-	}
-
-	restored := open(t, untar(archive.Bytes()).write(t), Options{})
-	atBackup.Verify(t, restored)
-	if restored.Now() < clock {
-		t.Errorf("the clock went back from %d to %d", clock, restored.Now())
-	}
-	atBackup.Play(t, restored, 10)
-
-	_, err := Open(untar(halve(archive.Bytes())).write(t), Options{})
-	wantMessage(t, err, "is damaged")
 }

@@ -17,11 +17,11 @@ const maxVerified = 4 << 20
 
 // recover brings the store to where it was last acknowledged, with an empty journal.
 func (s *Store) recover() error {
-	isNew, err := s.folder.isNew()
+	found, err := s.folder.readFormat()
 	if err != nil {
 		return err
 	}
-	if isNew {
+	if found == 0 {
 		if err := s.folder.create(s.createTables); err != nil {
 			return s.folder.unwritable(err)
 		}
@@ -31,6 +31,7 @@ func (s *Store) recover() error {
 		return s.folder.damaged(err)
 	}
 
+	s.removeCheckpoints()
 	if err := s.folder.settle(); err != nil {
 		return s.folder.unwritable(err)
 	}
@@ -50,8 +51,15 @@ func (s *Store) recover() error {
 			return s.folder.damaged(err)
 		}
 	}
-	if err := cmp.Or(s.foldAll(), s.disk.trouble(), s.folder.fs.RemoveAll(s.folder.path(backupName))); err != nil {
+	if err := cmp.Or(s.foldAll(), s.disk.trouble()); err != nil {
 		return s.folder.unwritable(err)
+	}
+	// This comes last, so that a folder which is refused keeps its format.
+	if found != 0 && found < format {
+		if err := s.folder.raiseFormat(); err != nil {
+			return s.folder.unwritable(err)
+		}
+		s.log.Info("upgraded the data folder, which older versions now refuse", "dir", s.folder.dir, "from", found, "to", format)
 	}
 	s.noSpace = s.folder.checkSpace(s.foldEvery)
 	_ = s.setRefusal(s.noSpace)

@@ -6,19 +6,27 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
-	"golang.org/x/time/rate"
 )
 
+// Descriptors is how many file descriptors a Store may need: the tables that it
+// keeps open, and the rest for its other files, a compaction, a backup, and
+// tables that slow reads still hold.
+const Descriptors = maxOpenTables + 64
+
+const maxOpenTables = 192
+
+// nothingToFlush is the text of an error that Pebble does not export.
+const nothingToFlush = "pebble: empty table"
+
 func (s *Store) tableOptions() *pebble.Options {
-	failures, damage := &rate.Sometimes{Interval: time.Minute}, &rate.Sometimes{Interval: time.Minute}
 	opts := &pebble.Options{
 		FS:                 s.disk,
 		FormatMajorVersion: pebble.FormatTableFormatV6, // part of the folder's format
+		MaxOpenFiles:       maxOpenTables,
 		DisableWAL:         true,
 		CacheSize:          8 << 20, // the memtables come out of it
 		MemTableSize:       2 << 20,
@@ -30,20 +38,17 @@ func (s *Store) tableOptions() *pebble.Options {
 		Logger:                      logger{s.log},
 		EventListener: &pebble.EventListener{
 			FlushEnd: func(info pebble.FlushInfo) {
-				// Pebble counts it an error, which it does not export, if there was nothing to flush.
-				if info.Err != nil && info.Err.Error() == "pebble: empty table" {
+				if info.Err != nil && info.Err.Error() == nothingToFlush {
 					info.Err = nil
 				}
 				s.disk.report(&s.disk.flushErr, info.Err)
 			},
 			BackgroundError: func(err error) {
-				failures.Do(func() {
-					// As a value, the error would be logged with its stack.
-					s.log.Warn("upkeep of the data folder failed, and will be retried", "error", err.Error())
-				})
+				// As a value, the error would be logged with its stack.
+				s.log.Warn("upkeep of the data folder failed, and will be retried", "error", err.Error())
 			},
 			DataCorruption: func(info pebble.DataCorruptionInfo) {
-				damage.Do(func() { s.log.Error("a file in the data folder is damaged", "file", info.Path) })
+				s.log.Error("a file in the data folder is damaged", "file", info.Path)
 			},
 		},
 	}
@@ -66,7 +71,7 @@ func (l logger) Infof(format string, args ...any) {
 }
 
 func (l logger) Errorf(format string, args ...any) {
-	l.log.Warn("pebble", "says", fmt.Sprintf(format, args...))
+	l.log.Warn("pebble reports a problem", "says", fmt.Sprintf(format, args...))
 }
 
 // Fatalf must not return. Only a bug reaches it: [disk] keeps I/O errors from doing so.

@@ -30,6 +30,7 @@ type bus struct {
 	prefix  string
 	receive atomic.Pointer[func(store.Message)]
 	wake    chan struct{}
+	echoed  atomic.Bool // a probe has come back
 
 	mu     sync.Mutex
 	topics map[string]bool // those wanted, which a new connection subscribes to
@@ -163,10 +164,11 @@ func (b *bus) resubscribe() {
 func (b *bus) serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	conn := b.store.client.Subscribe(ctx)
-	var reader sync.WaitGroup
-	defer reader.Wait()
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
 	defer func() { _ = conn.Close() }()
-	reader.Go(func() { cancel(b.read(ctx, conn)) })
+	watchers.Go(func() { cancel(b.read(ctx, conn)) })
+	watchers.Go(func() { cancel(b.probe(ctx)) })
 
 	ping := time.NewTicker(pingInterval)
 	defer ping.Stop()
@@ -219,8 +221,11 @@ func (b *bus) read(ctx context.Context, conn *goredis.PubSub) error {
 		}
 		switch reply := reply.(type) {
 		case *goredis.Message:
-			if m, ok := parseMessage(b.store.node, strings.TrimPrefix(reply.Channel, b.prefix), reply.Payload); ok {
+			topic := strings.TrimPrefix(reply.Channel, b.prefix)
+			if m, ok := parseMessage(b.store.node, topic, reply.Payload); ok {
 				b.deliver(m)
+			} else if topic == b.probeTopic() {
+				b.echoed.Store(true)
 			}
 		case *goredis.Pong:
 			b.confirm()

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// format numbers the layout of the keys. Data with a higher one is refused.
-	format = 1
+	// format numbers the layout of the keys and of the records in them. Data with
+	// a higher one is refused. Format 1 has the same keys, and is read as it is.
+	format = 2
 	// lease is how long the clock runs on after a heartbeat, in Redis and in
 	// the node alike. It is the most that an outage takes from a player.
 	lease = time.Second
@@ -34,7 +35,7 @@ func (s *Store) syncClock(ctx context.Context, via goredis.Scripter, hold time.D
 	defer cancel()
 	known := s.clock.lastReading()
 	keys := []string{s.prefix + "meta", s.prefix + "leases"}
-	reading, err := clockScript.Run(ctx, via, keys, format, s.node, hold.Milliseconds(), lease.Milliseconds()).Int64()
+	reading, err := clockScript.Run(ctx, via, keys, format, s.node, hold.Milliseconds(), lease.Milliseconds(), s.started.Load()).Int64()
 	if err != nil {
 		return err
 	}

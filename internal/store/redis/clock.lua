@@ -3,6 +3,7 @@
 -- clock is read, and a step in it moves the store's by one lease at most.
 local meta, leases = KEYS[1], KEYS[2]
 local format, node, lease, longest = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
+local raiseFormat = ARGV[5] == '1'
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -16,7 +17,10 @@ local clock, seen = tonumber(stored[2]) or now, tonumber(stored[3]) or now
 local covered = tonumber(redis.call('ZRANGE', leases, -1, -1, 'WITHSCORES')[2]) or seen
 clock = clock + math.max(0, math.min(now, covered, seen + longest) - seen)
 
-redis.call('HSET', meta, 'format', format, 'clock', clock, 'seen', now)
+redis.call('HSET', meta, 'clock', clock, 'seen', now)
+if raiseFormat then
+  redis.call('HSET', meta, 'format', format)
+end
 redis.call('ZADD', leases, now + lease, node)
 redis.call('ZREMRANGEBYSCORE', leases, '-inf', now)
 return clock

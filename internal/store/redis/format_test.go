@@ -36,6 +36,7 @@ func TestFormat1(t *testing.T) {
 		}
 	}
 
+	expect("2")(server.do("HGET", "parlor:meta", "format").Text())
 	if now := s.Now(); now < clock+500 || now > clock+600_000 {
 		t.Errorf("the clock reads %d, want it to go on from the end of the last lease", now)
 	}
@@ -50,4 +51,15 @@ func TestFormat1(t *testing.T) {
 	must(t, s.Commit(ctx, &store.Change{Key: "room/a", From: rev(2)}))
 	expect(0)(s.Count(ctx, "room"))
 	expect(0)(server.do("EXISTS", "parlor:record:room/a", "parlor:log:room/a", "parlor:tag:open", "parlor:tag:p/1", "parlor:due").Int())
+}
+
+// Raising the format stops every older node, so a node that cannot start must not.
+func TestFailedStartLeavesTheFormat(t *testing.T) {
+	server := startServer(t)
+	server.do("HSET", "parlor:meta", "format", 1)
+	server.do("ACL", "SETUSER", "mute", "on", ">s3cret", "~*", "resetchannels", "+@all")
+	_, err := logOf(t, "redis://mute:s3cret@"+server.addr)
+	if found, _ := server.do("HGET", "parlor:meta", "format").Int(); err == nil || found != 1 {
+		t.Fatalf("Open returned %v, and left format %d", err, found)
+	}
 }

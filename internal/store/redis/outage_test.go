@@ -74,7 +74,7 @@ func TestDroppedSubscriptionsComeBack(t *testing.T) {
 
 	server.do("CLIENT", "KILL", "TYPE", "pubsub")
 	in.next(store.Gap)
-	if channels, _ := server.do("PUBSUB", "CHANNELS").Slice(); len(channels) != topics-1 {
+	if channels, _ := server.do("PUBSUB", "CHANNELS", "*room/*").Slice(); len(channels) != topics-1 {
 		t.Fatalf("%d channels after the Gap, want %d", len(channels), topics-1)
 	}
 }

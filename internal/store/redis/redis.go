@@ -16,6 +16,8 @@ package redis
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -25,12 +27,21 @@ import (
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
 
-// callTimeout bounds every call, waiting for a connection included.
-const callTimeout = 2 * time.Second
+// Descriptors is how many file descriptors a Store may need: its pool, the
+// subscription, and a few for looking up the server's name.
+const Descriptors = poolSize + 8
 
-// A Store is a [store.Store] on one Redis server.
+const (
+	// callTimeout bounds every call, waiting for a connection included.
+	callTimeout = 2 * time.Second
+	poolSize    = 32
+)
+
+// A Store is a [store.Batcher] on one Redis server.
 type Store struct {
 	client  *goredis.Client
 	prefix  string
@@ -40,6 +51,7 @@ type Store struct {
 	bus     *bus
 	commits chan *queuedCommit
 
+	started atomic.Bool // from then on, each heartbeat marks the data with format
 	localIP atomic.Pointer[netip.Addr]
 	fault   atomic.Pointer[error] // why the last heartbeat failed, or nil
 
@@ -60,7 +72,7 @@ func Open(ctx context.Context, rawURL string, log *slog.Logger) (*Store, error) 
 	s := &Store{
 		prefix:  prefix,
 		node:    rand.Text()[:nodeSize],
-		log:     log.With("redis", options.Addr),
+		log:     throttle.Logger(log).With("redis", options.Addr),
 		commits: make(chan *queuedCommit),
 	}
 	// Channels belong to no database, so they carry its number.
@@ -69,7 +81,13 @@ func Open(ctx context.Context, rawURL string, log *slog.Logger) (*Store, error) 
 
 	if err := s.start(ctx); err != nil {
 		_ = s.Close()
+		if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+			err = fmt.Errorf("%w; for a self-signed certificate, add ?ca=FILE to the URL, or ?skip_verify=true to trust any", err)
+		}
 		return nil, fmt.Errorf("cannot use Redis at %s: %w", options.Addr, err)
+	}
+	if options.TLSConfig != nil && options.TLSConfig.InsecureSkipVerify {
+		s.log.Warn("skip_verify is on: whoever is on the way to Redis can pose as it")
 	}
 	s.warnOfRisks(ctx)
 	return s, nil
@@ -87,7 +105,7 @@ func (s *Store) newClient(options *goredis.Options) *goredis.Client {
 	// find dead. The heartbeat keeps one pool warm, so pipelines get no second.
 	options.ConnMaxIdleTime = 2 * callTimeout
 	options.PipelinePoolSize = -1
-	options.PoolSize = 32
+	options.PoolSize = poolSize
 	options.Protocol = 2
 	options.DisableIdentity = true
 
@@ -126,12 +144,15 @@ func (s *Store) start(ctx context.Context) error {
 	}
 
 	// An ACL user without channels would otherwise fail only in mid-commit.
-	const topic = "start"
-	if err := s.bus.Publish(ctx, topic, nil); err != nil {
+	if err := s.bus.Publish(ctx, s.bus.probeTopic(), nil); err != nil {
 		return err
 	}
-	defer s.bus.Unsubscribe(topic)
-	return s.bus.Subscribe(ctx, topic)
+	if err := s.bus.Subscribe(ctx, s.bus.probeTopic()); err != nil {
+		return err
+	}
+	// Only a node that can serve raises the format, since that stops all older ones.
+	s.started.Store(true)
+	return s.syncClock(ctx, s.client, lease)
 }
 
 // Close gives up the node's part in keeping the clock running, and disconnects.

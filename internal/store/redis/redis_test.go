@@ -69,20 +69,23 @@ func TestPasswords(t *testing.T) {
 	}
 
 	for url, want := range map[string]string{
-		"redis://ADDR":                    "NOAUTH",
-		"redis://:not-s3cret@ADDR":        "WRONGPASS",
-		"redis://mute:s3cret@ADDR":        "NOPERM",
-		"redis://:s3cret@ADDR/99":         "out of range",
-		"redis://:s3cret@ADDR/games":      "database number",
-		"redis://:s3cret@ADDR?prefx=a":    `unknown option "prefx"`,
-		"redis://:s3cret@ADDR?ca=ca.pem":  "rediss://",
-		"rediss://:s3cret@ADDR?ca=absent": "absent",
-		"redis://:s3cret/x@ADDR":          "percent-encoded",
-		"redis://:s3cret%@ADDR":           "percent-encoded",
-		"redis://s3cret#x@ADDR":           "percent-encoded",
-		"redis://s3cret?x@ADDR":           "percent-encoded",
-		"redis://user:1/s3cret@ADDR":      "percent-encoded",
-		"redis://:s3cret":                 "must look like",
+		"redis://ADDR":                             "NOAUTH",
+		"redis://:not-s3cret@ADDR":                 "WRONGPASS",
+		"redis://mute:s3cret@ADDR":                 "NOPERM",
+		"redis://:s3cret@ADDR/99":                  "out of range",
+		"redis://:s3cret@ADDR/games":               "database number",
+		"redis://:s3cret@ADDR?prefx=a":             `unknown option "prefx"`,
+		"redis://:s3cret@ADDR?ca=ca.pem":           "rediss://",
+		"redis://ADDR?skip_verify=true":            "rediss://",
+		"rediss://ADDR?skip_verify":                "true or false",
+		"rediss://ADDR?skip_verify=true&ca=ca.pem": "only one",
+		"rediss://:s3cret@ADDR?ca=absent":          "absent",
+		"redis://:s3cret/x@ADDR":                   "percent-encoded",
+		"redis://:s3cret%@ADDR":                    "percent-encoded",
+		"redis://s3cret#x@ADDR":                    "percent-encoded",
+		"redis://s3cret?x@ADDR":                    "percent-encoded",
+		"redis://user:1/s3cret@ADDR":               "percent-encoded",
+		"redis://:s3cret":                          "must look like",
 	} {
 		log, err := logOf(t, strings.Replace(url, "ADDR", server.addr, 1))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(log+err.Error(), "s3cret") {
@@ -97,8 +100,14 @@ func TestTLS(t *testing.T) {
 		"--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
 	url := "rediss://" + server.addr
 	must(t, create(t, open(t, url+"?ca="+cert+"&cert="+cert+"&key="+key), "room/a"))
-	if _, err := logOf(t, url); err == nil || !strings.Contains(err.Error(), "certificate") {
-		t.Fatalf("with an unknown authority: %v", err)
+	server.do("CONFIG", "SET", "tls-auth-clients", "no")
+	for _, options := range []string{"", "?skip_verify=false"} {
+		if _, err := logOf(t, url+options); err == nil || !strings.Contains(err.Error(), "?skip_verify=true") {
+			t.Fatalf("with an unknown authority: %v", err)
+		}
+	}
+	if log, err := logOf(t, url+"?skip_verify=true"); err != nil || !strings.Contains(log, "skip_verify is on") {
+		t.Fatalf("with skip_verify: %v, and the log %q", err, log)
 	}
 }
 

@@ -128,6 +128,8 @@ func (in inbox) next(kind store.MessageKind) store.Message {
 // A link stands between a store and its server, and can fail as networks do.
 type link struct {
 	url string
+	// target is where new connections lead.
+	target atomic.Pointer[server]
 	// era ends the traffic of the connections made before it rose, and tells neither end.
 	era atomic.Int32
 	// cutAfter closes a connection in place of the reply to a request that holds it.
@@ -137,13 +139,14 @@ type link struct {
 func newLink(s *server) *link {
 	listener := listen(s)
 	l := &link{url: "redis://" + listener.Addr().String()}
+	l.target.Store(s)
 	go func() {
 		for {
 			near, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go l.carry(near, s.addr)
+			go l.carry(near, l.target.Load().addr)
 		}
 	}()
 	return l

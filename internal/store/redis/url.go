@@ -48,12 +48,12 @@ func parseURL(raw string) (options *goredis.Options, prefix string, err error) {
 	for name := range query {
 		switch name {
 		case "prefix":
-		case "ca", "cert", "key":
+		case "ca", "cert", "key", "skip_verify":
 			if u.Scheme != "rediss" {
 				return nil, "", fmt.Errorf("the Redis URL's option %q needs TLS: write rediss://", name)
 			}
 		default:
-			return nil, "", fmt.Errorf("the Redis URL has the unknown option %q; there are prefix, ca, cert and key", name)
+			return nil, "", fmt.Errorf("the Redis URL has the unknown option %q; there are prefix, ca, cert, key and skip_verify", name)
 		}
 	}
 	if u.Scheme == "rediss" {
@@ -66,6 +66,15 @@ func parseURL(raw string) (options *goredis.Options, prefix string, err error) {
 
 func tlsConfig(host string, query url.Values) (*tls.Config, error) {
 	config := &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}
+	switch skip := query.Get("skip_verify"); {
+	case !query.Has("skip_verify") || skip == "false":
+	case skip != "true":
+		return nil, errors.New("the Redis URL's skip_verify must be true or false")
+	case query.Has("ca"):
+		return nil, errors.New("the Redis URL's skip_verify would ignore its ca: give only one of them")
+	default:
+		config.InsecureSkipVerify = true
+	}
 	if query.Has("ca") {
 		pem, err := os.ReadFile(query.Get("ca"))
 		if err != nil {

@@ -1,0 +1,38 @@
+package pebble
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+const format1, format2 = "parlor data format 1\n", "parlor data format 2\n"
+
+// The power is cut at each write of an upgrade in turn, and then after it.
+func TestPowerLossWhileUpgrading(t *testing.T) {
+	old, m := crashedFolder(t)
+	old[formatName] = []byte(format1)
+	random := rand.New(rand.NewPCG(1, 0))
+	for n, cutShort := int64(1), true; cutShort; n++ {
+		files := vfs.NewCrashableMem()
+		old.writeTo(t, files, "data")
+		check(t, (&folder{fs: files, dir: "data"}).settle())
+		check(t, syncDir(files, ""))
+		cut := cutPower(files, n, random, func() {}, func() {})
+		s := open(t, "data", Options{FS: cut})
+		cutShort = cut.happened()
+		left := files.CrashClone(vfs.CrashCloneCfg{})
+		check(t, s.Close())
+		if cutShort {
+			left = cut.left
+		}
+
+		if text := string(readTree(t, left, "data")[formatName]); text != format2 && (text != format1 || !cutShort) {
+			t.Fatalf("after write %d, the format file holds %q", n, text)
+		}
+		s = open(t, "data", Options{FS: left})
+		m.Verify(t, s)
+		check(t, s.Close())
+	}
+}

@@ -1,0 +1,31 @@
+package redis
+
+import (
+	"context"
+	"errors"
+)
+
+var errElsewhere = errors.New("the subscription does not hear the server that takes the commands")
+
+// probeTopic is this node's alone.
+func (b *bus) probeTopic() string { return "probe/" + b.store.node }
+
+// probe returns once the subscription has stopped hearing what this node
+// publishes. After a failover, the old server may stay up and answer every PING.
+func (b *bus) probe(ctx context.Context) error {
+	for sleep(ctx, pingInterval) {
+		// Twice, since a proxy in front of Redis may let a PONG overtake a message.
+		if b.missesEcho(ctx) && b.missesEcho(ctx) {
+			return errElsewhere
+		}
+	}
+	return ctx.Err()
+}
+
+// missesEcho needs no timeout: a server sends a message ahead of its answer to
+// a later SUBSCRIBE. Errors are left to the heartbeat and the reader.
+func (b *bus) missesEcho(ctx context.Context) bool {
+	return b.store.do(ctx, "PUBLISH", b.prefix+b.probeTopic(), "").Err() == nil &&
+		b.Subscribe(ctx, b.probeTopic()) == nil &&
+		!b.echoed.Swap(false)
+}
