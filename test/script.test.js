@@ -153,6 +153,30 @@ describe("script games", { concurrency: 4 }, () => {
     assert.doesNotMatch(served, /only the source has/);
   });
 
+  test("a TypeScript game imports a package, and serves only its page and assets", async (t) => {
+    const server = await serve(t);
+    save(server, "node_modules/stride/index.js", "module.exports = 7;");
+    save(server, "count/lib/step.ts", `import stride from "stride";
+      export function step(move: { odd?: boolean }): number {
+        if (move.odd) throw new Error("only the source has this");
+        return stride;
+      }`);
+    save(server, "count/assets/tick.wav", "RIFF");
+    save(server, "count/ui.ts", `import type rules from "./game"; export default (): typeof rules | object => ({ update() {} });`);
+    save(server, "count/game.ts", `import { step } from "./lib/step";\n${counter("Count", "step(move)")}`);
+    const { players, play, refusal } = await table(t, server, "count");
+    assert.equal((await refusal(0, { odd: true })).code, "game_failed");
+    await play(0, {});
+    await players[1].sees((room) => room.view.total === 7);
+
+    const get = (route) => fetch(`${server.url}/games/count/${route}`);
+    assert.equal((await get("assets/tick.wav")).headers.get("content-type"), "audio/wav");
+    assert.doesNotMatch(await (await get("ui.js")).text(), /only the source has|sourceMappingURL/);
+    for (const route of ["game.ts", "ui.ts", "ui.js.map", "lib/step.ts", "assets/", "assets/..%2fgame.ts"]) {
+      assert.equal((await get(route)).status, 404, route);
+    }
+  });
+
   test("Lowball keeps picks secret, goes on when one leaves, and replays", async (t) => {
     const server = await serve(t, { GAMES_DIR: examples });
     const options = { rounds: 2, highest: 12, roundSeconds: 600 };

@@ -18,17 +18,19 @@ import (
 var embedded embed.FS
 
 // policy lets the page run only its own files and talk only to its own server.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; " +
+	"img-src 'self' data: blob:; media-src 'self' data: blob:; font-src 'self' data:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // Handler serves the built-in page at /, and the page module of each game in
-// registry at /games/NAME/ui.js. The page uses only relative URLs, so it may be
-// mounted under any prefix.
+// registry at /games/NAME/ui.js with its assets below /games/NAME/assets/. The
+// page uses only relative URLs, so it may be mounted under any prefix.
 func Handler(registry *games.Registry) http.Handler {
 	p := &page{registry: registry, assets: map[string]*asset{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /", p.serveFile)
 	mux.HandleFunc("GET /games/{name}/ui.js", p.serveUI)
+	mux.Handle("GET /games/{name}/assets/{file...}", &gameAssets{registry: registry})
 	mux.HandleFunc("GET /qr.svg", serveQR)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)

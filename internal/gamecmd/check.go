@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"path/filepath"
 	"regexp"
@@ -81,11 +80,12 @@ func runCheck(ctx context.Context, args []string, gamesDir string, out io.Writer
 func find(path, gamesDir string) (script.Source, error) {
 	named := filepath.Join(gamesDir, path)
 	for _, place := range []string{path, named, named + ".js"} {
-		if src, err := plugins.Read(place); !errors.Is(err, fs.ErrNotExist) {
-			return src, err
+		if files, ok := plugins.Locate(place); ok {
+			build := files.Build(false)
+			return build.Source, build.Err
 		}
 	}
-	return script.Source{}, fmt.Errorf("there is no game at %s: give NAME.js, a folder that holds %s, or a name in %s", path, plugins.RulesFile, gamesDir)
+	return script.Source{}, fmt.Errorf("there is no game at %s: give NAME.js, a folder that holds game.js or game.ts, or a name in %s", path, gamesDir)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./\\:-]+$`)

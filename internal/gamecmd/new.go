@@ -71,7 +71,7 @@ func writeStarter(dir, name string, declarations fs.FS) error {
 	title := strings.ToUpper(name[:1]) + strings.NewReplacer("-", " ", "_", " ").Replace(name[1:])
 	adapt := strings.NewReplacer(`"../../../types/`, `"./types/`, `"Starter"`, `"`+title+`"`)
 	// The rules come last, so that a running server never sees them without their page.
-	for _, file := range []string{plugins.PageFile, plugins.RulesFile} {
+	for _, file := range []string{"ui.js", "game.js"} {
 		text, err := starter.ReadFile("starter/" + file)
 		if err != nil {
 			return err

@@ -4,28 +4,21 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/parlor/parlor/games/script"
+	"github.com/parlor/parlor/internal/bundle"
 )
 
-const (
-	// RulesFile holds the rules of a game that has a folder.
-	RulesFile = "game.js"
-	// PageFile draws the game, and may be absent.
-	PageFile = "ui.js"
-
-	// maxFile is the most bytes read from a game's file.
-	maxFile = 2 << 20
+// The files of a game that has a folder. Of each kind, the first that exists counts.
+var (
+	rulesFiles = []string{"game.js", "game.ts"}
+	pageFiles  = []string{"ui.js", "ui.jsx", "ui.ts", "ui.tsx"}
 )
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
@@ -38,114 +31,124 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Read reads the game at path: NAME.js, NAME/game.js, or the folder NAME.
-func Read(path string) (script.Source, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, RulesFile)
-	}
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return script.Source{}, err
-	}
-	if filepath.Base(abs) == RulesFile {
-		return read(filepath.Base(filepath.Dir(abs)), path, true)
-	}
-	return read(strings.TrimSuffix(filepath.Base(abs), ".js"), path, false)
+// Files says where a game is.
+type Files struct {
+	Name  string
+	Rules string
+	Page  string // "" if it has none
+	Dir   string // "" unless the game has a folder of its own
 }
 
-// read always returns the name and the file, and the rest unless it fails.
-func read(name, file string, inFolder bool) (src script.Source, err error) {
-	src = script.Source{Name: name, File: file}
-	if src.Rules, err = readText(file); err != nil {
-		return src, err
+// Locate finds the game at path: NAME.js, the folder NAME, or the rules in it.
+func Locate(path string) (Files, bool) {
+	info, err := os.Stat(path) // which follows links
+	if err != nil {
+		return Files{}, false
 	}
-	if err := CheckName(name); err != nil {
-		return src, fmt.Errorf("%s: %w", file, err)
+	if slices.Contains(rulesFiles, filepath.Base(path)) && !info.IsDir() {
+		return inFolder(filepath.Dir(path))
 	}
-	if inFolder {
-		src.UI, err = readText(filepath.Join(filepath.Dir(file), PageFile))
-		if errors.Is(err, fs.ErrNotExist) {
-			err = nil
+	return locate(path, info)
+}
+
+func locate(path string, info fs.FileInfo) (Files, bool) {
+	if info.IsDir() {
+		return inFolder(path)
+	}
+	name, isScript := strings.CutSuffix(filepath.Base(path), ".js")
+	return Files{Name: name, Rules: path}, isScript
+}
+
+func inFolder(dir string) (Files, bool) {
+	abs, err := filepath.Abs(dir)
+	files := Files{Name: filepath.Base(abs), Rules: firstOf(dir, rulesFiles), Page: firstOf(dir, pageFiles), Dir: dir}
+	return files, err == nil && files.Rules != ""
+}
+
+func firstOf(dir string, names []string) string {
+	for _, name := range names {
+		file := filepath.Join(dir, name)
+		if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
+			return file
 		}
 	}
-	return src, err
+	return ""
 }
 
-// readText returns a file as UTF-8 with Unix line ends, so that the same rules
-// have the same version however an editor saved them.
-func readText(file string) ([]byte, error) {
-	info, err := os.Stat(file)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() { // opening a pipe would wait for ever
-		return nil, fmt.Errorf("%s: not an ordinary file", file)
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	raw, err := io.ReadAll(io.LimitReader(f, maxFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(raw) > maxFile {
-		return nil, fmt.Errorf("%s: the file is larger than %d bytes", file, maxFile)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	n := 0
-	for line := range bytes.Lines(text) {
-		if n++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, fmt.Errorf("%s:%d: the text is not UTF-8; save the file as UTF-8", file, n)
-		}
-	}
-	return text, nil
-}
-
-// A finding is one game's files as they were at one look.
-type finding struct {
-	script.Source
-	err error
-}
-
-func (f finding) same(other finding) bool {
-	return f.File == other.File && bytes.Equal(f.Rules, other.Rules) && bytes.Equal(f.UI, other.UI) &&
-		fmt.Sprint(f.err) == fmt.Sprint(other.err)
-}
-
-// scan reads every game in dir, by name. A folder that is absent has none.
-func scan(dir string) (map[string]finding, error) {
+// List finds the games in dir, in order of name. A folder that is absent has none.
+func List(dir string) ([]Files, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	found := make(map[string]finding)
+	var list []Files
 	for _, entry := range entries {
 		// Editors, macOS and Kubernetes keep files of their own under such names.
 		if strings.ContainsAny(entry.Name()[:1], ".#~_") {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
-		name, isScript := strings.CutSuffix(entry.Name(), ".js")
-		var f finding
-		if info, err := os.Stat(path); err == nil && info.IsDir() { // Stat follows links
-			name = entry.Name()
-			f.Source, f.err = read(name, filepath.Join(path, RulesFile), true)
-		} else if isScript {
-			f.Source, f.err = read(name, path, false)
+		if info, err := os.Stat(path); err == nil {
+			if files, ok := locate(path, info); ok {
+				list = append(list, files)
+			}
 		}
-		if f.File == "" || errors.Is(f.err, fs.ErrNotExist) {
-			continue
-		}
-		if twin, ok := found[name]; ok {
-			f.err = fmt.Errorf("%s: %s has the same name; keep one of them", f.File, twin.File)
-		}
-		found[name] = f
 	}
-	return found, nil
+	return list, nil
+}
+
+// A Build is what came of a game's files at one moment.
+type Build struct {
+	Files Files
+	// Source always has the Name and the File, and the rest unless there is an Err.
+	Source script.Source
+	Assets fs.FS
+	Err    error
+	inputs *bundle.Inputs
+}
+
+// Build bundles the game. With debug its page has a source map, and so is for
+// the author alone.
+func (f Files) Build(debug bool) Build {
+	b := Build{Files: f, Source: script.Source{Name: f.Name, File: f.Rules}, inputs: new(bundle.Inputs)}
+	if err := CheckName(f.Name); err != nil {
+		b.Err = fmt.Errorf("%s: %w", f.Rules, err)
+		return b
+	}
+	b.Source.Rules, b.Err = bundle.Rules(f.Rules, b.inputs)
+	if b.Err == nil && f.Page != "" {
+		page := bundle.Page{File: f.Page, Rules: f.Rules, AssetsURL: "games/" + f.Name + "/assets/", Debug: debug}
+		b.Source.UI, b.Err = page.Bundle(b.inputs)
+	}
+	if f.Dir != "" {
+		b.Assets = assets{f}
+	}
+	return b
+}
+
+// Current reports whether building files now would give the same again.
+func (b Build) Current(files Files) bool {
+	return b.inputs != nil && b.Files == files && !b.inputs.Changed()
+}
+
+// Same reports whether two builds came to the same game, or the same error.
+func (b Build) Same(other Build) bool {
+	return b.Files == other.Files && fmt.Sprint(b.Err) == fmt.Sprint(other.Err) &&
+		bytes.Equal(b.Source.Rules, other.Source.Rules) && bytes.Equal(b.Source.UI, other.Source.UI)
+}
+
+// scan builds every game in dir, by name, but for those of previous that are current.
+func scan(dir string, previous map[string]Build) (map[string]Build, error) {
+	list, err := List(dir)
+	found := make(map[string]Build)
+	for _, files := range list {
+		b := previous[files.Name]
+		if twin, ok := found[files.Name]; ok {
+			b = Build{Files: files, Err: fmt.Errorf("%s: %s has the same name; keep one of them", files.Rules, twin.Files.Rules)}
+		} else if !b.Current(files) {
+			b = files.Build(false)
+		}
+		found[files.Name] = b
+	}
+	return found, err
 }

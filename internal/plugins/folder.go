@@ -15,8 +15,7 @@ import (
 	"github.com/parlor/parlor/games/script"
 )
 
-// interval is the time between looks at the folder. Contents are compared,
-// because change events and modification times are unreliable on bind mounts.
+// interval is the time between looks at the folder.
 const interval = 400 * time.Millisecond
 
 // Status is what became of one script.
@@ -33,10 +32,10 @@ type Folder struct {
 	registry *games.Registry
 	log      *slog.Logger
 
-	previous map[string]finding // at the last look
-	settled  map[string]finding // as last acted on
-	trouble  string             // why the directory could not be read, as last logged
-	warned   map[string]string  // the misnamed files at the last look
+	previous map[string]Build  // at the last look
+	settled  map[string]Build  // as last acted on
+	trouble  string            // why the directory could not be read, as last logged
+	warned   map[string]string // the misnamed files at the last look
 
 	mu     sync.Mutex // guards writes to status, and reads outside poll
 	status map[string]Status
@@ -45,8 +44,8 @@ type Folder struct {
 // Open puts the scripts now in dir, which may be absent, in the registry. The
 // compiled games must be there already, so that no script takes their names.
 func Open(dir string, registry *games.Registry, log *slog.Logger) *Folder {
-	f := &Folder{dir: dir, registry: registry, log: log, settled: map[string]finding{}, status: map[string]Status{}}
-	f.previous, _ = scan(dir) // poll reports the error
+	f := &Folder{dir: dir, registry: registry, log: log, settled: map[string]Build{}, status: map[string]Status{}}
+	f.previous, _ = scan(dir, nil) // poll reports the error
 	f.poll()
 	return f
 }
@@ -79,7 +78,7 @@ func (f *Folder) Status() []Status {
 // poll acts on what is the same at two looks running. A file that is half
 // written, or missing for the instant of a rename, is not.
 func (f *Folder) poll() {
-	found, err := scan(f.dir)
+	found, err := scan(f.dir, f.previous)
 	if err != nil {
 		if f.trouble != err.Error() {
 			f.log.Error("cannot read the games folder", "error", err)
@@ -92,13 +91,13 @@ func (f *Folder) poll() {
 	f.warnOfMisnamed(found)
 
 	for name := range f.settled {
-		if found[name].File == "" && previous[name].File == "" {
+		if found[name].Files.Rules == "" && previous[name].Files.Rules == "" {
 			f.remove(name)
 		}
 	}
-	var changed []finding
+	var changed []Build
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if now := found[name]; now.same(previous[name]) && !now.same(f.settled[name]) {
+		if now := found[name]; now.Same(previous[name]) && !now.Same(f.settled[name]) {
 			f.settled[name] = now
 			changed = append(changed, now)
 		}
@@ -107,8 +106,8 @@ func (f *Folder) poll() {
 	built := make([]games.Game, len(changed))
 	var wg sync.WaitGroup
 	for i := range changed {
-		if changed[i].err == nil {
-			wg.Go(func() { built[i], changed[i].err = script.Compile(changed[i].Source) })
+		if changed[i].Err == nil {
+			wg.Go(func() { built[i], changed[i].Err = script.Compile(changed[i].Source) })
 		}
 	}
 	wg.Wait()
@@ -117,25 +116,27 @@ func (f *Folder) poll() {
 	}
 }
 
-func (f *Folder) offer(now finding, game games.Game) {
-	status := Status{Name: now.Name, File: now.File, Version: f.status[now.Name].Version}
-	if status.Version == "" && f.registry.Get(now.Name) != nil {
-		now.err = fmt.Errorf("%s: the server has a built-in game called %s; rename the script", now.File, now.Name)
+func (f *Folder) offer(now Build, game games.Game) {
+	name, file := now.Files.Name, now.Files.Rules
+	status := Status{Name: name, File: file, Version: f.status[name].Version}
+	if status.Version == "" && f.registry.Get(name) != nil {
+		now.Err = fmt.Errorf("%s: the server has a built-in game called %s; rename the script", file, name)
 	}
-	if now.err == nil {
+	if now.Err == nil {
 		status.Version = game.Info().Version
+		game.Info().Assets = now.Assets // nobody else has the game yet
 		f.registry.Put(game)
 	} else {
-		status.Error = now.err.Error()
+		status.Error = now.Err.Error()
 	}
 	f.mu.Lock()
-	f.status[now.Name] = status
+	f.status[name] = status
 	f.mu.Unlock()
 
-	if now.err == nil {
-		f.log.Info("script game loaded", "game", now.Name, "file", now.File, "version", status.Version)
+	if now.Err == nil {
+		f.log.Info("script game loaded", "game", name, "file", file, "version", status.Version)
 	} else {
-		f.log.Error("script game not loaded", "game", now.Name, "error", now.err, "keeping_last_good", status.Version != "")
+		f.log.Error("script game not loaded", "game", name, "error", now.Err, "keeping_last_good", status.Version != "")
 	}
 }
 

@@ -5,6 +5,7 @@ package plugins
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/tictactoe"
+	"github.com/parlor/parlor/internal/bundle"
 )
 
 func rules(title string) string {
@@ -124,6 +126,59 @@ func TestAChangeTakesEffectWithinTwoSeconds(t *testing.T) {
 	})
 }
 
+func TestImportsAndPagesAreFollowed(t *testing.T) {
+	f := open(t)
+	f.write("a/game.ts", "import title from './title.txt';\n"+strings.Replace(rules("?"), `"?"`, "title as string", 1))
+	f.offers("")
+	f.complains("game.ts:1: cannot import")
+	for _, title := range []string{"one", "two"} {
+		f.write("a/title.txt", title)
+		f.offers("a=" + title)
+	}
+	f.write("a/ui.ts", "\nexport default {{")
+	f.write("a/title.txt", "three")
+	f.offers("a=two")
+	f.complains("ui.ts:2: SyntaxError")
+	f.write("a/ui.ts", "export default () => {}")
+	f.offers("a=three")
+
+	f.logged.Reset()
+	f.write("a/.game.ts.swp", "")
+	f.offers("a=three")
+	if f.logged.Len() > 0 {
+		t.Errorf("an editor's file was acted on:\n%s", &f.logged)
+	}
+	f.write("a/game.js", rules("built"))
+	f.offers("a=built")
+	if log := f.logged.String(); strings.Count(log, "level=WARN") != 1 || !strings.Contains(log, "file="+f.path("a/game.ts")) {
+		t.Errorf("want one warning of game.ts, got\n%s", log)
+	}
+}
+
+func TestOnlyAssetsAreOffered(t *testing.T) {
+	f := open(t)
+	for _, name := range []string{"a/game.js", "a/assets/cards/ace.svg", "b/game.js", "c/..data/game.js", "c/..data/assets/ace.svg"} {
+		f.write(name, rules("one"))
+	}
+	for name, target := range map[string]string{
+		"a/assets/one.svg": "cards/ace.svg", "a/assets/rules.js": "../game.js", "a/assets/up": "..", "b/assets": ".",
+		"c/game.js": "..data/game.js", "c/assets": "..data/assets",
+	} {
+		if err := os.Symlink(target, f.path(name)); err != nil {
+			t.Skip("this account cannot make links:", err)
+		}
+	}
+	f.offers("a=one b=one c=one")
+	for path, want := range map[string]bool{
+		"a/cards/ace.svg": true, "a/one.svg": true, "c/ace.svg": true,
+		"a/cards": false, "a/rules.js": false, "a/up/game.js": false, "a/../game.js": false, "b/game.js": false,
+	} {
+		if _, err := fs.ReadFile(f.registry.Get(path[:1]).Info().Assets, path[2:]); (err == nil) != want {
+			t.Errorf("%s: want offered %t, got %v", path, want, err)
+		}
+	}
+}
+
 func TestOpenLoadsAtOnce(t *testing.T) {
 	f := open(t)
 	f.write("a.js", rules("one"))
@@ -191,14 +246,14 @@ func TestEncodings(t *testing.T) {
 	}
 	for _, saved := range []string{"\ufeff" + text, windows, utf16(unicode.LittleEndian, unicode.UseBOM), utf16(unicode.BigEndian, unicode.UseBOM)} {
 		f.write("a.js", saved)
-		if src, err := Read(f.path("a.js")); err != nil || string(src.Rules) != text {
-			t.Errorf("%q was read as %q, %v", saved, src.Rules, err)
+		if b := (Files{Name: "a", Rules: f.path("a.js")}).Build(false); b.Err != nil || string(b.Source.Rules) != text {
+			t.Errorf("%q was read as %q, %v", saved, b.Source.Rules, b.Err)
 		}
 	}
 	for saved, want := range map[string]string{
 		strings.Replace(text, "Ü", "\xdc", 1):          "a.js:2: the text is not UTF-8",
 		utf16(unicode.LittleEndian, unicode.IgnoreBOM): "a.js:1: the text is not UTF-8",
-		strings.Repeat(" ", maxFile+1):                 "the file is larger than",
+		strings.Repeat(" ", bundle.MaxFile+1):          "the file is larger than",
 	} {
 		f.write("a.js", saved)
 		f.offers("")
@@ -255,7 +310,7 @@ func TestAnUnreadableFolderKeepsItsGames(t *testing.T) {
 
 func TestMisnamedRulesAreMentionedOnce(t *testing.T) {
 	f := open(t)
-	for _, name := range []string{"a.mjs", "b.js.txt", "c/index.js", "d/d.js", "e/game.ts", "built.ts", "built.js"} {
+	for _, name := range []string{"a.mjs", "b.js.txt", "c/index.js", "d/d.js", "e.ts", "built.ts", "built.js"} {
 		f.write(name, rules("one"))
 	}
 	f.offers("built=one")
