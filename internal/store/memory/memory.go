@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -15,20 +16,31 @@ import (
 
 	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/packed"
+	"github.com/parlor/parlor/internal/store/uptime"
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 // A Store keeps records in memory. Its methods never fail, but for conflicts.
 type Store struct {
 	*table
-	bus *bus // nil unless the Store is a node of a Cluster
+	bus          *bus   // nil unless the Store is a node of a Cluster
+	stopWatching func() // nil unless it came from Open
 }
 
-// New returns an empty Store.
+// New returns an empty Store that starts no goroutine, and whose clock never stops.
 func New() *Store { return &Store{table: newTable()} }
+
+// Open returns an empty Store whose clock stands still while the process is
+// suspended. It must be closed.
+func Open(log *slog.Logger) *Store {
+	s := New()
+	s.stopWatching = s.clock.Watch(throttle.Logger(log), func() bool { return true })
+	return s
+}
 
 // A table is the data, which the nodes of a Cluster share.
 type table struct {
-	started time.Time
+	clock uptime.Clock
 
 	mu      sync.RWMutex
 	records map[string]*record
@@ -53,8 +65,7 @@ type deadline struct {
 
 func newTable() *table {
 	const degree = 16
-	return &table{
-		started: time.Now(),
+	t := &table{
 		records: map[string]*record{},
 		counts:  map[string]int{},
 		tags: btreemap.New[tagged, struct{}](degree, func(a, b tagged) int {
@@ -64,6 +75,9 @@ func newTable() *table {
 			return cmp.Or(cmp.Compare(a.at, b.at), strings.Compare(a.key, b.key))
 		}),
 	}
+	t.clock.Set(time.Now().UnixMilli())
+	t.clock.Run(true)
+	return t
 }
 
 // Load implements [store.Store].
@@ -203,7 +217,7 @@ func (s *Store) Count(_ context.Context, kind string) (int, error) {
 }
 
 // Now implements [store.Store]. It does not follow steps of the wall clock.
-func (s *Store) Now() int64 { return s.started.UnixMilli() + time.Since(s.started).Milliseconds() }
+func (s *Store) Now() int64 { return s.clock.Now() }
 
 // Check implements [store.Store].
 func (s *Store) Check(context.Context) error { return nil }
@@ -216,8 +230,11 @@ func (s *Store) Bus() store.Bus {
 	return s.bus
 }
 
-// Close stops the Store's bus, if it has one. It may be called more than once.
+// Close stops the Store's goroutines. It may be called more than once.
 func (s *Store) Close() error {
+	if s.stopWatching != nil {
+		s.stopWatching()
+	}
 	if s.bus != nil {
 		s.bus.close()
 	}

@@ -1,6 +1,7 @@
 package memory_test
 
 import (
+	"log/slog"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -35,9 +36,11 @@ func TestFollowsAFakeClock(t *testing.T) {
 		s := memory.NewCluster().Node()
 		defer s.Close()
 		s.Bus().Listen(func(store.Message) {})
+		watched := memory.Open(slog.Default())
+		defer watched.Close()
 		time.Sleep(time.Hour)
-		if got, want := s.Now(), time.Now().UnixMilli(); got != want {
-			t.Fatalf("Now() = %d, want %d", got, want)
+		if want := time.Now().UnixMilli(); s.Now() != want || watched.Now() != want {
+			t.Fatalf("Now() = %d and %d, want %d", s.Now(), watched.Now(), want)
 		}
 	})
 }

@@ -22,11 +22,13 @@ type committer struct {
 	errands chan func() // run between groups
 	stopped chan struct{}
 
-	journal  *journal
-	frame    []byte
-	groups   uint64 // how many were attempted
-	noSpace  error  // as of the last heartbeat
-	writeErr error  // of the last append
+	journal   *journal
+	frame     []byte
+	group     []*request
+	nextGroup time.Time // none starts sooner
+	idle      bool      // no group since the last heartbeat
+	noSpace   error     // as of the last heartbeat
+	writeErr  error     // of the last append
 	folding
 }
 
@@ -42,35 +44,46 @@ func (s *Store) run() {
 	defer close(s.stopped)
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
-	var group []*request
-	for lastBeat := s.groups; ; {
+	for {
 		select {
 		case <-s.queue.ready:
-			if group = s.queue.take(group); len(group) > 0 {
-				s.commitGroup(group)
-				s.keepFolding(len(group))
-			}
+			time.Sleep(time.Until(s.nextGroup))
+			s.watchdog.watched(s.commitWaiting)
 		case <-s.nextSlice.C:
-			s.foldSlice(idleSlice)
+			s.watchdog.watched(func() { s.foldSlice(idleSlice) })
 		case <-beat.C:
-			s.noSpace = s.folder.checkSpace(s.foldEvery)
-			idle := s.groups == lastBeat
-			s.commitGroup(nil)
-			if idle {
-				if cap(s.frame) > maxIdleFrame {
-					s.frame = nil
-				}
-				s.foldWhileIdle()
-			}
-			lastBeat = s.groups
+			s.watchdog.watched(s.beat)
 		case errand := <-s.errands:
-			errand()
+			s.watchdog.watched(errand)
 		case <-s.queue.closing:
-			s.commitGroup(s.queue.take(group))
+			s.commitGroup(s.queue.take(s.group))
 			_ = s.foldAll() // It only speeds up the next start: the journal has everything.
 			return
 		}
 	}
+}
+
+func (s *Store) commitWaiting() {
+	s.group = s.queue.take(s.group)
+	if len(s.group) == 0 {
+		return
+	}
+	s.idle = false
+	s.nextGroup = time.Now().Add(spacingAfter(s.group, s.Now()))
+	s.commitGroup(s.group)
+	s.keepFolding(len(s.group))
+}
+
+func (s *Store) beat() {
+	s.noSpace = s.folder.checkSpace(s.foldEvery)
+	s.commitGroup(nil)
+	if s.idle {
+		if cap(s.frame) > maxIdleFrame {
+			s.frame = nil
+		}
+		s.foldWhileIdle()
+	}
+	s.idle = true
 }
 
 // obstacle returns what stands in the way of changes, other than the journal.
@@ -79,7 +92,6 @@ func (s *Store) obstacle() error { return cmp.Or(s.noSpace, s.disk.trouble()) }
 // commitGroup answers each request. With no requests it writes an empty frame,
 // which saves the clock and tries the disk.
 func (s *Store) commitGroup(group []*request) {
-	s.groups++
 	if err := s.obstacle(); err != nil && len(group) > 0 {
 		s.answer(s.setRefusal(err), group...)
 		return
@@ -115,12 +127,13 @@ func (s *Store) commitGroup(group []*request) {
 	s.mu.Unlock()
 	_ = s.setRefusal(s.obstacle())
 	s.answer(nil, group...)
+	s.journal.noteLast()
 }
 
 // setRefusal records, logs and returns the reason why commits fail, or that
 // they work again. The clock runs only while they do.
 func (s *Store) setRefusal(cause error) (err error) {
-	s.clock.run(cause == nil)
+	s.clock.Run(cause == nil)
 	if cause != nil {
 		err = fmt.Errorf("cannot write to the data folder %s: %w", s.folder.dir, cause)
 	}

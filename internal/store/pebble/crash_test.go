@@ -86,7 +86,11 @@ func TestPowerLoss(t *testing.T) {
 				check(t, s.Close())
 
 				files = cut.left
-				s = open(t, "data", Options{FS: files.CrashClone(vfs.CrashCloneCfg{})})
+				log := new(logBook)
+				s = open(t, "data", Options{FS: files.CrashClone(vfs.CrashCloneCfg{}), Logger: log.logger()})
+				if log.count("damaged") > 0 {
+					t.Error("a torn write was taken for damage")
+				}
 				history = history[:storedPrefix(t, s, history, int(atLeast), min(int(atMost), len(history)))]
 				modelOf(history).Verify(t, s)
 				check(t, s.Close())

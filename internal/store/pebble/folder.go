@@ -17,7 +17,8 @@ const (
 	newFormatName = "FORMAT.new" // the same, until a new folder is complete
 	raisedName    = "FORMAT.tmp" // the same, until it replaces an older one
 	lockName      = "LOCK"
-	tablesName    = "tables" // Pebble's folder
+	tablesName    = "tables"       // Pebble's folder
+	lastName      = "journal.last" // see [journal.noteLast]
 	backupName    = "backup.tmp"
 
 	formatPrefix = "parlor data format "

@@ -23,7 +23,7 @@ type frame struct {
 	changes []byte
 }
 
-const frameHeader = 32
+const frameHeader, noteSize = 32, 16
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -37,6 +37,9 @@ type journal struct {
 	sizes  [2]int64
 	offset int64
 	needed int64 // kept after a failure, so that a smaller frame does not pass for recovery
+
+	noteFile vfs.File
+	note     [noteSize]byte
 }
 
 var zeros [128 << 10]byte
@@ -45,6 +48,10 @@ var zeros [128 << 10]byte
 // before it is written to.
 func openJournal(f *folder, mark, last uint64) (*journal, error) {
 	j := &journal{mark: mark, last: last}
+	var err error
+	if j.noteFile, err = f.fs.OpenReadWrite(f.path(lastName), vfs.WriteCategoryUnspecified); err != nil {
+		return nil, err
+	}
 	for i, name := range journalNames {
 		info, err := f.fs.Stat(f.path(name))
 		if err == nil {
@@ -97,27 +104,42 @@ func (j *journal) close() (err error) {
 			err = errors.Join(err, file.Close())
 		}
 	}
-	return err
+	return errors.Join(err, j.noteFile.Close())
 }
 
-// readJournal returns the frames that are not yet folded, in order. A crash can
-// tear only the last frame, which nobody was told of; any other gap is damage.
-func readJournal(f *folder, m meta) ([]frame, error) {
-	var frames []frame
-	for _, name := range journalNames {
-		data, err := f.read(name)
-		if err != nil {
-			return nil, err
+// A backlog is what the journal holds that is not yet folded.
+type backlog struct {
+	frames []frame // in order
+	last   uint64  // the highest number that a frame is known to have had
+	lost   uint64  // how many frames after these are known to have been durable
+}
+
+// readJournal fails if a frame is missing before one that is intact.
+func readJournal(f *folder, m meta) (b backlog, err error) {
+	var files [len(journalNames)][]byte
+	for i, name := range journalNames {
+		if files[i], err = f.read(name); err != nil {
+			return b, err
 		}
-		frames = append(frames, findFrames(data, m)...)
+		b.frames = append(b.frames, findFrames(files[i], m)...)
 	}
-	slices.SortFunc(frames, func(a, b frame) int { return cmp.Compare(a.number, b.number) })
-	for i, frame := range frames {
-		if want := m.folded + 1 + uint64(i); frame.number != want {
-			return nil, fmt.Errorf("write %d is in neither the journal nor the tables, though later ones are", want)
+	slices.SortFunc(b.frames, func(a, b frame) int { return cmp.Compare(a.number, b.number) })
+	intact := frame{number: m.folded, clock: m.clock}
+	for _, next := range b.frames {
+		if next.number != intact.number+1 {
+			return b, fmt.Errorf("write %d is in neither the journal nor the tables, though later ones are", intact.number+1)
+		}
+		intact = next
+	}
+
+	durable := max(intact.number, noted(f, m))
+	for _, data := range files {
+		if begun := lastBegun(data, m.mark, intact); begun > durable {
+			b.last, durable = max(b.last, begun), begun-1
 		}
 	}
-	return frames, nil
+	b.last, b.lost = max(b.last, durable), durable-intact.number
+	return b, nil
 }
 
 // findFrames returns the intact, unfolded frames that lie anywhere in data.

@@ -21,6 +21,8 @@ type head struct {
 	loaded bool // the header has been read
 	held   bool // a request has it
 
+	changedAt int64 // on the clock; only the committer uses it, and without the lock
+
 	value   []byte
 	log     packed.Log // the entries after the chunks
 	last    uint64     // the number of the last of them

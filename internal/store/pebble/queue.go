@@ -36,7 +36,7 @@ func (q *queue) push(r *request) bool {
 //
 // The first request wakes the committer ahead of every other goroutine, which
 // on one core would make each group a group of one. So take gives way for as
-// long as that brings in requests. It never waits for work that is yet to come.
+// long as that brings in requests.
 func (q *queue) take(spare []*request) (group []*request) {
 	const turns = 8
 	for turn, before := 0, q.len(); turn < turns; turn++ {

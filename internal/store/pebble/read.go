@@ -54,7 +54,7 @@ func (s *Store) Log(_ context.Context, key string, from uint64, limit int) (entr
 	var tables *pebble.Iterator // Closing a snapshot would wait for the manifest.
 	err = s.enter(func() {
 		if known := s.heads[key]; known != nil {
-			h = *known
+			h = head{header: known.header, loaded: known.loaded, log: known.log}
 		}
 		tables = s.iterator()
 	})

@@ -26,27 +26,31 @@ func (s *Store) recover() error {
 			return s.folder.unwritable(err)
 		}
 	}
-	m, frames, err := s.inspect()
+	m, unfolded, err := s.inspect()
 	if err != nil {
 		return s.folder.damaged(err)
 	}
 
+	if unfolded.lost > 0 {
+		s.log.Warn("the end of the journal is damaged: the last changes before the crash may be lost, though they were acknowledged",
+			"dir", s.folder.dir, "writes", unfolded.lost)
+	}
 	s.removeCheckpoints()
 	if err := s.folder.settle(); err != nil {
 		return s.folder.unwritable(err)
 	}
-	if s.journal, err = openJournal(s.folder, m.mark, m.folded+uint64(len(frames))); err != nil {
+	if s.journal, err = openJournal(s.folder, m.mark, unfolded.last); err != nil {
 		return s.folder.unwritable(err)
 	}
 	if s.db, err = pebble.Open(s.disk.tables, s.tableOptions()); err != nil {
 		return s.folder.unwritable(err)
 	}
-	s.clock.set(m.clock, false)
+	s.clock.Set(m.clock)
 	s.dueFloor.at = math.MinInt64
 	if err := s.readCounts(); err != nil {
 		return s.folder.damaged(err)
 	}
-	for _, f := range frames {
+	for _, f := range unfolded.frames {
 		if err := s.replay(f); err != nil {
 			return s.folder.damaged(err)
 		}
@@ -86,23 +90,23 @@ func (s *Store) closeTables() error {
 
 // inspect looks the folder over without writing to it. Pebble, opened to write,
 // would delete the tables that a damaged manifest no longer lists.
-func (s *Store) inspect() (m meta, unfolded []frame, err error) {
+func (s *Store) inspect() (m meta, unfolded backlog, err error) {
 	opts := s.tableOptions()
 	opts.ReadOnly = true
 	if s.db, err = pebble.Open(s.disk.tables, opts); err != nil {
-		return m, nil, err
+		return m, unfolded, err
 	}
 	defer func() { err = cmp.Or(err, s.closeTables()) }()
 
 	found := false
 	if err := s.get(s.db, metaKey, func(d *decoder) { m, found = d.meta(), true }); err != nil {
-		return m, nil, err
+		return m, unfolded, err
 	} else if !found {
-		return m, nil, errors.New("its tables are empty")
+		return m, unfolded, errors.New("its tables are empty")
 	}
 	if s.db.Metrics().Total().TablesSize <= maxVerified {
 		if err := s.scan(nil, nil, func(_, _ []byte) bool { return true }); err != nil {
-			return m, nil, err
+			return m, unfolded, err
 		}
 	}
 	unfolded, err = readJournal(s.folder, m)
@@ -110,7 +114,7 @@ func (s *Store) inspect() (m meta, unfolded []frame, err error) {
 }
 
 func (s *Store) replay(f frame) error {
-	s.clock.set(max(s.Now(), f.clock), false)
+	s.clock.Set(max(s.Now(), f.clock))
 	index := s.db.NewIndexedBatch()
 	defer index.Close()
 	for d := (decoder{rest: f.changes}); len(d.rest) > 0; {

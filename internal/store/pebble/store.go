@@ -11,6 +11,9 @@
 //     one chunk of log for each record, however often that changed. Once Pebble
 //     has flushed them, that part of the journal is used again.
 //
+// The committer reads nothing, and nobody reads the disk under a lock that it
+// needs, so a slow read delays only the call that makes it.
+//
 // The journal takes the place of Pebble's write-ahead log, whose errors would
 // end the process. After a crash Pebble holds some prefix of what it was given,
 // and Open replays the journal over that; applying a change twice is harmless.
@@ -28,6 +31,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/parlor/parlor/internal/store"
+	"github.com/parlor/parlor/internal/store/uptime"
 	"github.com/parlor/parlor/internal/throttle"
 )
 
@@ -47,7 +51,10 @@ type Store struct {
 	folder *folder
 	disk   *disk
 	db     *pebble.DB
-	clock  clock
+
+	clock        uptime.Clock
+	watchdog     watchdog
+	stopWatching func()
 
 	calls    sync.WaitGroup // those that may be reading Pebble
 	mu       sync.Mutex     // never held while the disk is read or written
@@ -83,6 +90,7 @@ func Open(dir string, opts Options) (_ *Store, err error) {
 	}
 	s.disk.bePatient()
 	s.close = sync.OnceValue(s.shutDown)
+	s.stopWatching = s.clock.Watch(s.log, s.checkProgress)
 	go s.run()
 	return s, nil
 }
@@ -94,6 +102,7 @@ func (s *Store) Close() error { return s.close() }
 func (s *Store) shutDown() error {
 	s.queue.close()
 	<-s.stopped
+	s.stopWatching()
 	s.mu.Lock()
 	s.closed, s.refusal = true, errClosed
 	s.mu.Unlock()
@@ -118,11 +127,14 @@ func (s *Store) release() (err error) {
 
 // Now implements [store.Store]. Each journal frame records the clock, and one
 // is written every second at least, so a crash sets it back by no more. It
-// stands still while changes are refused.
-func (s *Store) Now() int64 { return s.clock.now() }
+// stands still while changes are refused, the disk stalls or the process is suspended.
+func (s *Store) Now() int64 { return s.clock.Now() }
 
 // Check implements [store.Store].
 func (s *Store) Check(context.Context) error {
+	if s.watchdog.stalled.Load() {
+		return fmt.Errorf("cannot write to the data folder %s: the disk has stalled", s.folder.dir)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.refusal

@@ -1,0 +1,46 @@
+package pebble
+
+import (
+	"bytes"
+	"encoding/binary"
+	"time"
+)
+
+// A crash may tear the last frame, which nobody was told of. Losing any other
+// at the journal's end is damage. There are two ways to tell them apart.
+
+// noteLast writes down the number of the last durable frame. It needs no sync,
+// since whatever survives a crash was true.
+func (j *journal) noteLast() {
+	b := binary.LittleEndian.AppendUint64(j.note[:0], j.last)
+	b = binary.LittleEndian.AppendUint64(b, j.last^j.mark)
+	_, _ = j.noteFile.WriteAt(b, 0) // The cost of failing is a warning that is not given.
+}
+
+// noted returns what noteLast wrote, or 0.
+func noted(f *folder, m meta) uint64 {
+	b, _ := f.read(lastName) // A backup has none, and neither has format 1.
+	if len(b) != noteSize || binary.LittleEndian.Uint64(b)^m.mark != binary.LittleEndian.Uint64(b[8:]) {
+		return 0
+	}
+	return binary.LittleEndian.Uint64(b)
+}
+
+// lastBegun returns the highest number in any header after the last intact frame,
+// or that frame's own. No frame is begun until the one before it is durable.
+func lastBegun(data []byte, mark uint64, intact frame) uint64 {
+	// A torn header may hold any bytes, so only near ones are believed.
+	const nearFrames, nearMillis = 1 << 20, uint64(time.Hour / time.Millisecond)
+	last, prefix := intact.number, binary.LittleEndian.AppendUint64(nil, mark)
+	for {
+		start := bytes.Index(data, prefix)
+		if start < 0 || len(data)-start < frameHeader {
+			return last
+		}
+		number, clock := binary.LittleEndian.Uint64(data[start+16:]), binary.LittleEndian.Uint64(data[start+24:])
+		if number-intact.number < nearFrames && clock-uint64(intact.clock) < nearMillis {
+			last = max(last, number)
+		}
+		data = data[start+1:]
+	}
+}
