@@ -22,7 +22,9 @@ func (s *Server) openStore() error {
 		s.store, s.backup = store, store.Backup
 		s.onClose(store.Close)
 	case kind == "memory" && !isURL:
-		s.store = memory.New()
+		store := memory.Open(s.log)
+		s.store = store
+		s.onClose(store.Close)
 	case (kind == "redis" || kind == "rediss") && isURL:
 		store, err := redis.Open(s.serving, s.cfg.Store, s.log)
 		if err != nil {

@@ -108,6 +108,20 @@ test("a turn clock gets back the time that the server was down", async (t) => {
   assert.ok(after.deadline <= Date.now() + 600_000 + rounding, "more than a whole turn is left");
 });
 
+for (const STORE of ["embedded", "memory"]) {
+  test(`a turn clock stands still while the server is suspended, with STORE=${STORE}`, { skip: process.platform === "win32" }, async (t) => {
+    const server = await startServer(t, { env: { STORE } });
+    const sockets = await pair(t, server);
+    const roomId = await seat(sockets, { turnSeconds: 600 });
+    const before = await look(sockets[0], roomId);
+    process.kill(server.pid, "SIGSTOP");
+    await delay(3000); // the thing under test
+    process.kill(server.pid, "SIGCONT");
+    await server.waitForLog(/its clocks stood still/);
+    await until(async () => (await look(sockets[0], roomId)).deadline - before.deadline > 1500);
+  });
+}
+
 test("tokens and passwords are neither stored nor logged in the clear", async (t) => {
   const server = await startServer(t, { env: { LOG_LEVEL: "debug", ADMIN_TOKEN } });
   const [host] = await pair(t, server);
@@ -142,7 +156,7 @@ test("a newer or damaged folder is refused and left as it was", async (t) => {
   await server.stop();
   const sound = contents(server);
   for (const [harmed, text, message] of [
-    [/FORMAT$/, "parlor data format 2\n", /has format 2.*run a newer version/],
+    [/FORMAT$/, "parlor data format 3\n", /has format 3.*run a newer version/],
     [/MANIFEST-\d+$/, "not a manifest", /is damaged.*restore a backup/],
     [/\.sst$/, "not a table", /is damaged.*restore a backup/],
   ]) {
