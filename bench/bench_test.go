@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parlor/parlor/bench/internal/hostile"
 	"github.com/parlor/parlor/bench/internal/load"
 )
 
@@ -17,6 +18,7 @@ import (
 var binary = os.Getenv("PARLOR_BIN")
 
 func TestMain(m *testing.M) {
+	attackIfOrdered()
 	if binary == "" {
 		dir, err := os.MkdirTemp("", "parlor-bench-test-")
 		if err != nil {
@@ -71,6 +73,14 @@ func TestEveryWorkloadRuns(t *testing.T) {
 	s := runSuite(t, o)
 
 	report := s.report()
+	if runtime.GOOS == "linux" && len(s.sieges) != len(hostile.Attacks) {
+		t.Errorf("attacks are missing:\n%s", report)
+	}
+	for _, g := range s.sieges {
+		if len(g.refusals()) > 0 || g.peakMemory <= 0 || g.peakMemory >= targetMemory || g.attacked.MedianMove <= 0 {
+			t.Errorf("%s hurt others, or has no figures:\n%s", g.name, report)
+		}
+	}
 	for _, trial := range s.trials {
 		if !strings.Contains(report, "| "+trial.name+" ") || trial.median(connections) < 2 {
 			t.Errorf("%s is missing or had no players:\n%s", trial.name, report)

@@ -90,6 +90,11 @@ func residentBytes(pid int) (float64, error) {
 	return resident * float64(os.Getpagesize()), err
 }
 
+func peakResidentBytes(pid int) (float64, error) {
+	kB, err := strconv.ParseFloat(procField(fmt.Sprint(pid, "/status"), `VmHWM:\s*(\d+)`), 64)
+	return kB * 1024, err
+}
+
 func (m *machine) String() string {
 	text := fmt.Sprintf("%s, %d cores, %s kB of memory, Linux %s. ",
 		procField("cpuinfo", `model name\s*: (.+)`), len(m.cores), procField("meminfo", `MemTotal:\s*(\d+)`), procField("sys/kernel/osrelease", `(.+)`))

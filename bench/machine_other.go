@@ -25,6 +25,8 @@ func cpuTime(int) (time.Duration, error) { return 0, nil }
 
 func residentBytes(int) (float64, error) { return 0, nil }
 
+func peakResidentBytes(int) (float64, error) { return 0, nil }
+
 func (*machine) String() string {
 	return fmt.Sprintf("%s/%s, %d cores. Only on Linux are processes pinned and their CPU and memory measured: "+
 		"these figures cannot be compared with the documented ones.", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())

@@ -3,7 +3,7 @@
 //	go run ./bench [flags] [workload…]
 //
 // It builds the binary and starts a fresh server on loopback for each trial,
-// with RATE_LIMITS=off. Run it with -help for the workloads.
+// with RATE_LIMITS=off for all but hostile. Run it with -help for the workloads.
 package main
 
 import (
@@ -14,8 +14,11 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"syscall"
+
+	"github.com/parlor/parlor/bench/internal/hostile"
 )
 
 // The values of -store.
@@ -38,6 +41,7 @@ type options struct {
 var claimedMachine = sync.OnceValues(claimMachine)
 
 func main() {
+	attackIfOrdered()
 	var o options
 	flag.Float64Var(&o.seconds, "seconds", 5, "length of a measured window; paced takes six times this, and lobby twice")
 	flag.IntVar(&o.runs, "runs", 1, "runs of each trial, of which the medians are shown")
@@ -95,6 +99,14 @@ func printUsage() {
 	fmt.Fprint(out, "Usage: go run ./bench [flags] [workload…]\n\nWorkloads (all by default; the largest need a `ulimit -n` of 17000):\n")
 	for _, w := range workloads(1) {
 		fmt.Fprintf(out, "  %-11s %s\n", w.name, w.about)
+	}
+	fmt.Fprintf(out, "  %-11s an ordinary pair beside each attack in turn, on Linux; %[1]s/NAME runs one of:\n", hostileWorkload)
+	for line := range slices.Chunk(hostile.Attacks, 8) {
+		fmt.Fprintf(out, "%13s", "")
+		for _, attack := range line {
+			fmt.Fprint(out, " ", attack.Name)
+		}
+		fmt.Fprintln(out)
 	}
 	fmt.Fprint(out, "\nFlags:\n")
 	flag.PrintDefaults()

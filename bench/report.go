@@ -25,6 +25,16 @@ func (s *suite) report() string {
 		b.WriteString("The profiler was running, and is part of these costs.\n")
 	}
 
+	if len(s.trials) > 0 {
+		s.reportTrials(&b)
+	}
+	if len(s.sieges) > 0 {
+		s.reportSieges(&b)
+	}
+	return b.String()
+}
+
+func (s *suite) reportTrials(b *strings.Builder) {
 	rows := [][]string{append([]string{"Trial", "Server"}, headings[:]...)}
 	for _, t := range s.trials {
 		row := []string{t.name, s.serverOf(t), strconv.Itoa(int(t.median(connections)))}
@@ -33,7 +43,7 @@ func (s *suite) report() string {
 		}
 		rows = append(rows, row)
 	}
-	writeTable(&b, rows)
+	writeTable(b, rows)
 
 	rows = [][]string{{"Workload", "Finding", "Figure"}}
 	for _, w := range s.workloads {
@@ -41,16 +51,15 @@ func (s *suite) report() string {
 			rows = append(rows, []string{w.name, f.label, format(f.value())})
 		}
 	}
-	writeTable(&b, rows)
+	writeTable(b, rows)
 
 	for _, t := range s.trials {
 		if t.cores > 1 && s.machine.shares(t.cores) {
-			fmt.Fprintf(&b, "\nIn %s the server shares a core with the generator, so this machine understates the gain.\n", t.name)
+			fmt.Fprintf(b, "\nIn %s the server shares a core with the generator, so this machine understates the gain.\n", t.name)
 		} else if t.median(generatorBusy) > saturated {
-			fmt.Fprintf(&b, "\nIn %s on %s the generator's core was full, so the server may be faster than the rate and latencies show.\n", t.name, s.serverOf(t))
+			fmt.Fprintf(b, "\nIn %s on %s the generator's core was full, so the server may be faster than the rate and latencies show.\n", t.name, s.serverOf(t))
 		}
 	}
-	return b.String()
 }
 
 // format gives three significant digits, or a whole number.

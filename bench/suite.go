@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/parlor/parlor/bench/internal/hostile"
 )
 
 // A suite is the chosen workloads and what is needed to run them.
@@ -20,6 +22,8 @@ type suite struct {
 	options
 	workloads []workload
 	trials    []*trial // each once, though workloads share some
+	attacks   []hostile.Attack
+	sieges    []siege // their results
 
 	root         string // of the checkout
 	dir          string // for the binary and the servers' data
@@ -30,7 +34,9 @@ type suite struct {
 // newSuite chooses the named workloads, or all if there are no names.
 func newSuite(o options, names []string) (*suite, error) {
 	s := &suite{options: o, workloads: workloads(o.scale)}
-	for _, name := range names {
+	var others []string
+	s.attacks, others = chooseAttacks(names)
+	for _, name := range others {
 		if !slices.ContainsFunc(s.workloads, func(w workload) bool { return w.name == name }) {
 			return nil, fmt.Errorf("there is no workload %q; flags go first, and -help lists both", name)
 		}
@@ -66,6 +72,14 @@ func (s *suite) run(ctx context.Context, progress io.Writer) (err error) {
 			if err := s.measure(ctx, t); err != nil {
 				return fmt.Errorf("%s on %s: %w", t.name, s.serverOf(t), err)
 			}
+		}
+		for _, attack := range s.attacks {
+			fmt.Fprintf(progress, "run %d of %d: %s/%s\n", run+1, s.runs, hostileWorkload, attack.Name)
+			result, err := s.besiege(ctx, attack)
+			if err != nil {
+				return fmt.Errorf("%s/%s: %w", hostileWorkload, attack.Name, err)
+			}
+			s.sieges = append(s.sieges, result)
 		}
 	}
 	return nil

@@ -16,10 +16,11 @@ const maxPacket = 1 << 20
 
 // Options say how to connect.
 type Options struct {
-	Port     uint16    // on 127.0.0.1
-	Deadline time.Time // of everything that the connection will do
-	Token    string    // optional
-	Polling  bool      // in place of a WebSocket
+	Port     uint16     // on 127.0.0.1
+	From     netip.Addr // optional: another loopback address to connect from
+	Deadline time.Time  // of everything that the connection will do
+	Token    string     // optional
+	Polling  bool       // in place of a WebSocket
 }
 
 type transport interface {
@@ -88,16 +89,25 @@ type socket struct {
 }
 
 func dial(o Options) (socket, error) {
+	tcp, err := DialTCP(o)
+	return socket{tcp, bufio.NewReader(tcp)}, err
+}
+
+// DialTCP connects, and says nothing.
+func DialTCP(o Options) (*net.TCPConn, error) {
 	dialer := net.Dialer{Deadline: o.Deadline, KeepAlive: -1}
+	if o.From.IsValid() {
+		dialer.LocalAddr = &net.TCPAddr{IP: o.From.AsSlice()}
+	}
 	conn, err := dialer.Dial("tcp", netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), o.Port).String())
 	if err != nil {
-		return socket{}, err
+		return nil, err
 	}
 	// These fail only on a closed connection, as its first use will.
 	tcp := conn.(*net.TCPConn)
 	_ = tcp.SetDeadline(o.Deadline)
 	_ = tcp.SetLinger(0) // or TIME_WAIT would use up the ports
-	return socket{tcp, bufio.NewReader(tcp)}, nil
+	return tcp, nil
 }
 
 func (s socket) write(b []byte) error {

@@ -12,9 +12,11 @@ import (
 	"github.com/gobwas/ws"
 )
 
-const upgrade = "GET /socket.io/?EIO=4&transport=websocket HTTP/1.1\r\nHost: 127.0.0.1\r\n" +
-	"Connection: Upgrade\r\nUpgrade: websocket\r\n" +
-	"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: cGFybG9yIGJlbmNobWFyaw==\r\n\r\n"
+// UpgradeHeaders ask for a WebSocket.
+const UpgradeHeaders = "Connection: Upgrade\r\nUpgrade: websocket\r\n" +
+	"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: cGFybG9yIGJlbmNobWFyaw==\r\n"
+
+const upgrade = "GET /socket.io/?EIO=4&transport=websocket" + hostLine + UpgradeHeaders + "\r\n"
 
 type webSocket struct {
 	socket
