@@ -42,6 +42,7 @@ type siege struct {
 	name            string
 	quiet, attacked hostile.Experience
 	peakMemory      float64
+	busy            float64 // the server's share of its core under attack, in percent
 	rebuffs         int
 }
 
@@ -98,6 +99,7 @@ func (s *suite) besiege(ctx context.Context, attack hostile.Attack) (result sieg
 		return result, err
 	}
 	measuring := srv.Measure(func() { result.attacked = pair.Endure(attack, window-window/5) })
+	result.busy = 100 * srv.window.server.Seconds() / srv.window.wall.Seconds()
 	var reading error
 	result.peakMemory, reading = peakResidentBytes(srv.cmd.Process.Pid)
 	result.rebuffs, err = stop()
@@ -179,11 +181,11 @@ func (g siege) verdict() string {
 // reportSieges gives each run a row of its own, since the worst is what counts.
 func (s *suite) reportSieges(b *strings.Builder) {
 	ms := func(d time.Duration) string { return format(d.Seconds() * 1000) }
-	rows := [][]string{{"Attack", "Targets", "Peak RSS, MB", "Refusals", "Quiet move, ms", "Attacked move, ms", "Slowest errand, ms", "Rebuffs"}}
+	rows := [][]string{{"Attack", "Targets", "Peak RSS, MB", "Refusals", "Quiet move, ms", "Attacked move, ms", "Slowest errand, ms", "Server CPU, %", "Rebuffs"}}
 	for _, g := range s.sieges {
 		rows = append(rows, []string{
 			g.name, g.verdict(), format(g.peakMemory / 1e6), strconv.Itoa(len(g.refusals())),
-			ms(g.quiet.MedianMove), ms(g.attacked.MedianMove), ms(g.attacked.SlowestErrand), strconv.Itoa(g.rebuffs),
+			ms(g.quiet.MedianMove), ms(g.attacked.MedianMove), ms(g.attacked.SlowestErrand), format(g.busy), strconv.Itoa(g.rebuffs),
 		})
 	}
 	writeTable(b, rows)

@@ -17,9 +17,9 @@ const (
 	heldPerAddress        = 32 << 20
 )
 
-// inputRate is in bytes, about 8 MB a second. With what each counts for, that is
-// 8,000 messages or 2,000 requests: a small part of one core.
-var inputRate = throttle.Rate{Burst: 32 << 20, Every: 125 * time.Nanosecond}
+// inputRate is in bytes, 4 MB a second. With what each counts for, that is
+// under 4,000 messages or 1,000 requests: a small part of one core.
+var inputRate = throttle.Rate{Burst: 8 << 20, Every: 250 * time.Nanosecond}
 
 const (
 	// heldInAll takes up to four times as much memory, with buffers' spare room and garbage.

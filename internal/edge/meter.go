@@ -16,7 +16,7 @@ import (
 
 const (
 	// requestCost is what a request counts for in Budget.Pace, beside its bytes.
-	requestCost = 4 * throttle.MessageCost
+	requestCost = 4 << 10
 	// A client must take each writeChunk of a response within WriteTimeout.
 	writeChunk   = 64 << 10
 	WriteTimeout = 30 * time.Second

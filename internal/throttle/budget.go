@@ -11,9 +11,8 @@ const (
 	// [Budget]. It keeps ordinary traffic off the Budget's lock, and an ordinary
 	// client from ever being evicted.
 	Allowance = 64 << 10
-	// MessageCost is what handling a message counts for in [Budget.Pace],
-	// beside its bytes.
-	MessageCost = 1 << 10
+	// paceEvery is how much input a Tab runs up, so that few moves touch the Budget.
+	paceEvery = 16 << 10
 	// maxPause is the longest that Pace holds a caller back.
 	maxPause = 2 * time.Second
 )
@@ -124,6 +123,25 @@ func (b *Budget) Pace(addr netip.Addr, n int) bool {
 	wait, ok := b.Input.borrow(addr, n, maxPause)
 	time.Sleep(wait)
 	return ok
+}
+
+// MessageCost is what handling a message counts for in [Budget.Pace], beside its
+// own bytes. The size of the reply stands for the work that went into it, up to
+// a point: the largest replies are rationed by whoever builds them.
+func MessageCost(reply int) int { return 1<<10 + min(reply, paceEvery) }
+
+// A Tab is one connection's input that has yet to be counted.
+type Tab uint16
+
+// Add is [Budget.Pace] for small amounts, which it saves up.
+func (t *Tab) Add(b *Budget, addr netip.Addr, n int) bool {
+	n += int(*t)
+	if n < paceEvery {
+		*t = Tab(n)
+		return true
+	}
+	*t = 0
+	return b.Pace(addr, n)
 }
 
 func (b *Budget) account(addr netip.Addr) *account {

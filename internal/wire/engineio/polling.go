@@ -238,16 +238,12 @@ func (s *Session) receivePayload(w http.ResponseWriter, r *http.Request) *refusa
 // paced returns receive for the packets of one payload. The first few come with
 // the price of the request.
 func (s *Session) paced() func(packet) {
-	const batch = 16
-	count := 0
+	var unpaced throttle.Tab
 	return func(p packet) {
-		count++
-		if count%batch == 0 {
-			if _, open := s.backlog(); open && !s.srv.opts.Budget.Pace(s.addr, batch*throttle.MessageCost) {
-				s.end(overBudget)
-			}
-		}
 		s.receive(p)
+		if replied, open := s.backlog(); open && !unpaced.Add(s.srv.opts.Budget, s.addr, throttle.MessageCost(replied)) {
+			s.end(overBudget)
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 )
 
 var (
+	errNoNamespace      = errors.New("Invalid namespace") //nolint:staticcheck // clients match on it
 	errNoConnect        = errors.New("it connected to no namespace")
 	errConnectedTwice   = errors.New("a second CONNECT to one namespace")
 	errNotConnected     = errors.New("an event for a namespace that it has not connected to")
@@ -168,7 +169,7 @@ func (c *conn) dispatch(p *packet) error {
 func (c *conn) connect(name string, auth []byte) {
 	ns := c.srv.namespaces[name]
 	if ns == nil {
-		c.refuse(name, "Invalid namespace")
+		c.refuse(name, errNoNamespace)
 		return
 	}
 	s := &Socket{session: c.session, namespace: ns}
@@ -183,7 +184,7 @@ func (c *conn) connect(name string, auth []byte) {
 		return
 	}
 	if err != nil {
-		c.refuse(name, err.Error())
+		c.refuse(name, err)
 		return
 	}
 	if name == mainNamespace {
@@ -206,10 +207,12 @@ func (c *conn) connect(name string, auth []byte) {
 	handler.Opened()
 }
 
-func (c *conn) refuse(name, message string) {
-	var reply any = map[string]string{"message": message}
-	if c.session.Legacy() {
-		reply = message
+func (c *conn) refuse(name string, err error) {
+	var reply any = map[string]string{"message": err.Error()}
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		reply = refusal
+	} else if c.session.Legacy() {
+		reply = err.Error()
 	}
 	send(c.session, parser.Header{Type: parser.Error, Namespace: name}, reply, nil)
 }

@@ -55,6 +55,14 @@ type Options struct {
 // itself, which after a connect_error it never does.
 var ErrTryAgain = errors.New("socket.io: try again")
 
+// A Refusal is an AcceptFunc's error that also gives connect_error its data.
+type Refusal struct {
+	Message string `json:"message"`
+	Data    any    `json:"data"`
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
 // An AcceptFunc admits a socket to a namespace and returns its Handler. It may
 // block. Any error but [ErrTryAgain] reaches the client as connect_error, with
 // its text. What is emitted before Handler.Opened is discarded.

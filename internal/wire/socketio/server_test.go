@@ -135,6 +135,14 @@ func TestHandshake(t *testing.T) {
 	s.dial("3&q=old").Expect(`44"old websocket true 127.0.0.1 0"`)
 }
 
+func TestARefusalCarriesData(t *testing.T) {
+	s := newSite(t, Options{}, func(*Handshake) error { return &Refusal{"no", []int{1}} })
+	client := s.dial("4")
+	client.Send("40")
+	client.Expect(`44{"message":"no","data":[1]}`)
+	s.dial("3").Expect(`44{"message":"no","data":[1]}`)
+}
+
 func TestAPassingFailureClosesWithoutAWord(t *testing.T) {
 	s := newSite(t, Options{}, func(*Handshake) error { return fmt.Errorf("too fast: %w", ErrTryAgain) })
 	client := s.dial("4")

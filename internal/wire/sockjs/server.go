@@ -30,7 +30,7 @@ const (
 
 	// inputWeight makes input count for more in Budget.Pace, since a message may
 	// pack a frame of the protocol above into every few dozen bytes.
-	inputWeight = throttle.MessageCost / 32
+	inputWeight = 32
 
 	maxSessionID = 128
 	// heartbeat keeps proxies from closing a quiet connection.

@@ -142,6 +142,7 @@ func TestVersion10UnsubscribesByDestination(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	subscribe := "SUBSCRIBE\nid:%d\ndestination:/topic/a\n\n\x00"
+	longID := "SUBSCRIBE\ndestination:/topic/a\nid:" + strings.Repeat("x", maxName+1) + "\n\n\x00"
 	var tooMany strings.Builder
 	for i := range maxSubscriptions + 1 {
 		fmt.Fprintf(&tooMany, subscribe, i)
@@ -159,6 +160,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		connect12 + "SUBSCRIBE\nid:1\ndestination:/q\n\n\x00":    "no such topic",
 		connect12 + strings.Repeat(fmt.Sprintf(subscribe, 1), 2): `id "1" is in use`,
 		connect12 + strings.Repeat("x", maxFrame):                "larger than 16384 bytes",
+		connect12 + longID:                                       "1024 bytes at most",
 		connect12 + tooMany.String():                             "64 subscriptions at most",
 	} {
 		c := dial()

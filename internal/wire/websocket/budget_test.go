@@ -58,7 +58,7 @@ func TestAnUnfinishedMessageIsCharged(t *testing.T) {
 func TestFramesOfEveryKindArePaced(t *testing.T) {
 	for _, op := range []ws.OpCode{ws.OpText, ws.OpPing, ws.OpPong} {
 		synctest.Test(t, func(t *testing.T) {
-			aFrameAMillisecond := throttle.Rate{Every: time.Millisecond / throttle.MessageCost}
+			aFrameAMillisecond := throttle.Rate{Every: time.Millisecond / time.Duration(throttle.MessageCost(0))}
 			opts := &Options{Budget: &throttle.Budget{Input: &throttle.Table{Rate: aFrameAMillisecond}}}
 			r, began := &recorder{onMessage: func(*Conn, []byte, bool) {}}, time.Now()
 			r.feed(opts, bytes.Repeat(frame(op, true, ""), 1000), 4096)

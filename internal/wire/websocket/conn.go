@@ -101,7 +101,7 @@ type Conn struct {
 	// Only the goroutine that is reading touches these.
 	partial *partial // nil between messages
 	deaf    bool     // no more frames can follow, so input is discarded
-	unpaced uint16   // input not yet counted by Budget.Pace
+	unpaced throttle.Tab
 
 	mu       sync.Mutex
 	state    state

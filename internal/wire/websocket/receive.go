@@ -13,14 +13,12 @@ import (
 	"github.com/parlor/parlor/internal/throttle"
 )
 
-// paceEvery is how much input is counted at a time, so that few moves touch the Budget.
-const paceEvery = 16 << 10
-
 // An inbox is the memory that a reading goroutine lends to a connection.
 type inbox struct {
-	data   []byte
-	source bytes.Reader
-	header [ws.MaxHeaderSize]byte
+	data    []byte
+	replied int // bytes queued by the time the last message had been handled
+	source  bytes.Reader
+	header  [ws.MaxHeaderSize]byte
 }
 
 // partial is input that does not yet make a message. It grows with the bytes
@@ -46,13 +44,7 @@ func (c *Conn) keep(p *partial) {
 
 // pace counts input, and waits if the peer's address is sending too much.
 func (c *Conn) pace(n int) {
-	n += int(c.unpaced)
-	if n < paceEvery {
-		c.unpaced = uint16(n)
-		return
-	}
-	c.unpaced = 0
-	if !c.opts.Budget.Pace(c.addr, n) {
+	if !c.unpaced.Add(c.opts.Budget, c.addr, n) {
 		c.deaf = true
 		c.fail(ErrBudget)
 	}
@@ -79,7 +71,8 @@ func (c *Conn) receive(in *inbox, n int) bool {
 			break
 		}
 		rest = rest[used:]
-		c.pace(throttle.MessageCost)
+		c.pace(throttle.MessageCost(in.replied))
+		in.replied = 0
 	}
 	in.source.Reset(nil)
 
@@ -135,19 +128,19 @@ func (c *Conn) frame(in *inbox, p *partial, data []byte) int {
 	case header.OpCode == ws.OpClose:
 		c.peerClosed(payload)
 	case header.Fin && p.op == 0:
-		c.deliver(header.OpCode, payload)
+		c.deliver(in, header.OpCode, payload)
 	default:
 		p.op = cmp.Or(p.op, header.OpCode)
 		p.fragments = append(p.fragments, payload...)
 		if header.Fin {
-			c.deliver(p.op, p.fragments)
+			c.deliver(in, p.op, p.fragments)
 			p.op, p.fragments = 0, nil
 		}
 	}
 	return end
 }
 
-func (c *Conn) deliver(op ws.OpCode, message []byte) {
+func (c *Conn) deliver(in *inbox, op ws.OpCode, message []byte) {
 	if op == ws.OpText && !utf8.Valid(message) {
 		c.violation(ws.StatusInvalidFramePayloadData, ws.ErrProtocolInvalidUTF8)
 		return
@@ -155,7 +148,7 @@ func (c *Conn) deliver(op ws.OpCode, message []byte) {
 	if !c.hold() {
 		return
 	}
-	defer c.release()
+	defer c.release(in)
 	defer c.survive()
 	c.handler.Message(c, message, op == ws.OpBinary)
 }
@@ -169,10 +162,10 @@ func (c *Conn) hold() bool {
 	return c.held
 }
 
-func (c *Conn) release() {
+func (c *Conn) release(in *inbox) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.held = false
+	c.held, in.replied = false, c.backlog
 	c.flush()
 }
 
