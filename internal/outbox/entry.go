@@ -1,0 +1,75 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parlor/parlor/internal/background"
+	"github.com/parlor/parlor/internal/store"
+)
+
+// An entry is an item at one place in the queue. Its key is
+//
+//	NAME/DUE/TRIES/NODE/ID
+//
+// where DUE is in hexadecimal, and NODE is the one that put it there.
+type entry struct {
+	Item
+	due int64
+	key string
+	rev store.Revision
+}
+
+func (q *Queue) later(item Item, delay time.Duration) entry {
+	due := q.cfg.Store.Now() + delay.Milliseconds()
+	return entry{Item: item, due: due, key: fmt.Sprintf("%s/%012x/%d/%s/%s", q.cfg.Name, due, item.Tries, q.node, item.ID)}
+}
+
+func (q *Queue) parse(key string) (e entry, ok bool) {
+	parts := strings.SplitN(key, "/", 5)
+	if len(parts) < 5 {
+		return e, false
+	}
+	due, badDue := strconv.ParseInt(parts[1], 16, 64)
+	tries, badTries := strconv.Atoi(parts[2])
+	return entry{Item: Item{ID: parts[4], Tries: tries}, due: due, key: key}, badDue == nil && badTries == nil
+}
+
+func (q *Queue) put(e entry) store.Put {
+	return store.Side{Until: e.due + abandoned.Milliseconds(), Data: e.Data}.Put(e.key, q.cfg.Name)
+}
+
+// move makes an entry due after a delay, and reports whether this node did so.
+// A commit with an unknown outcome is sent again until there is an answer. A
+// conflict may then be with its own first try, which the new key shows.
+func (q *Queue) move(ctx context.Context, e *entry, delay time.Duration) bool {
+	next := q.later(e.Item, delay)
+	if next.key == e.key {
+		return true // the store's clock is standing still
+	}
+	put := q.put(next)
+	next.rev = put.To
+	for unsure := false; ; unsure = true {
+		err := q.cfg.Store.CommitWith(ctx, &store.Change{Key: e.key, From: e.rev}, []store.Put{put})
+		if errors.Is(err, store.ErrConflict) {
+			if !unsure {
+				return false
+			}
+			var rec store.Record
+			if rec, err = q.cfg.Store.Load(ctx, next.key); err == nil && rec.Rev != next.rev {
+				return false
+			}
+		}
+		if err == nil {
+			*e = next
+			return true
+		}
+		if !background.Sleep(q.tasks.Context(), pollEvery) {
+			return false
+		}
+	}
+}

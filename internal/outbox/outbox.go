@@ -1,0 +1,197 @@
+// Package outbox delivers what a commit recorded, after any crash and from any
+// node. It must not know what it delivers.
+//
+// An item is a side record whose key begins with the time when it is next to be
+// tried, so that the queue is one ordered list. A node claims an item, or puts
+// it off, by moving it to a later key in one commit.
+package outbox
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/parlor/parlor/internal/background"
+	"github.com/parlor/parlor/internal/store"
+)
+
+const (
+	pollEvery = 250 * time.Millisecond
+
+	// lease is how long an item stays claimed by a node that has stopped renewing it.
+	lease      = 3 * time.Second
+	renewEvery = lease / 3
+	// onceLease outlasts any doubt about whether a claim was stored.
+	onceLease = time.Hour
+
+	firstBackoff = time.Second
+	// abandoned is how long an item may be overdue, as when no node has its
+	// consumer any longer, before the store's sweep deletes it.
+	abandoned = 30 * 24 * time.Hour
+)
+
+// Config sets up a [Queue].
+type Config struct {
+	// Name is the kind of the queue's keys, and its tag. It is stored.
+	Name  string
+	Store store.Batcher
+	// Deliver is called until it returns nil, perhaps again afterwards, and for
+	// up to Workers items at once. Its context ends as the queue closes.
+	Deliver func(context.Context, Item) error
+	Workers int
+	// MaxBackoff is the longest wait between two tries.
+	MaxBackoff time.Duration
+	// AtMostOnce has each item tried once. It is lost only if its node dies between claiming it and trying it.
+	AtMostOnce bool
+	Log        *slog.Logger
+}
+
+// An Item is one thing to deliver.
+type Item struct {
+	ID    string // unique in its queue
+	Data  []byte
+	Tries int // before this one
+}
+
+// A Queue is safe for concurrent use.
+type Queue struct {
+	cfg     Config
+	node    string
+	tasks   *background.Group
+	workers chan struct{}
+
+	mu   sync.Mutex
+	busy map[string]bool // the ids that this node is working on
+}
+
+// Start begins delivering. The Queue must be closed before its store.
+func Start(cfg Config) *Queue {
+	q := &Queue{cfg: cfg, node: rand.Text()[:8], tasks: background.New(), workers: make(chan struct{}, cfg.Workers), busy: map[string]bool{}}
+	q.tasks.Every(pollEvery, q.poll)
+	return q
+}
+
+// Close waits for the deliveries under way. The rest stay in the store.
+func (q *Queue) Close() { q.tasks.Close() }
+
+// Put returns the write that adds an item, to be tried after a delay.
+func (q *Queue) Put(id string, data []byte, delay time.Duration) store.Put {
+	return q.put(q.later(Item{ID: id, Data: data}, delay))
+}
+
+// Hurry delivers an item now, given the key of a [Queue.Put] that has been stored.
+func (q *Queue) Hurry(key string) {
+	if e, ok := q.parse(key); ok && q.take(e.ID) {
+		q.tasks.Go(func() { q.attempt(e) })
+	}
+}
+
+// Pending counts the items that are yet to be delivered.
+func (q *Queue) Pending(ctx context.Context) (int, error) { return q.cfg.Store.Count(ctx, q.cfg.Name) }
+
+// poll hands out the items that are due, for as long as there are any.
+func (q *Queue) poll() {
+	ctx := q.tasks.Context()
+	for more := true; more; {
+		more = false
+		keys, _ := q.cfg.Store.Tagged(ctx, q.cfg.Name, "", 2*q.cfg.Workers) // the store logs its own failures
+		for _, key := range keys {
+			e, ok := q.parse(key)
+			if !ok || e.due > q.cfg.Store.Now() || !q.take(e.ID) {
+				continue
+			}
+			select {
+			case q.workers <- struct{}{}:
+			case <-ctx.Done():
+				return
+			}
+			more = true
+			q.tasks.Go(func() {
+				q.attempt(e)
+				<-q.workers
+			})
+		}
+	}
+}
+
+// take reports whether this node was not yet working on an item. attempt undoes it.
+func (q *Queue) take(id string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	free := !q.busy[id]
+	q.busy[id] = true
+	return free
+}
+
+func (q *Queue) release(id string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	delete(q.busy, id)
+}
+
+// attempt claims an item, delivers it, and deletes it or puts it off.
+func (q *Queue) attempt(e entry) {
+	defer q.release(e.ID)
+	// What has begun is seen through, though the queue is closing.
+	ctx := context.WithoutCancel(q.tasks.Context())
+	side, err := store.LoadSide(ctx, q.cfg.Store, e.key)
+	if err != nil {
+		background.Sleep(q.tasks.Context(), firstBackoff)
+	}
+	if !side.Found() {
+		return
+	}
+	e.rev, e.Data = side.Rev, side.Data
+	item := e.Item
+	e.Tries++
+
+	switch {
+	case !q.cfg.AtMostOnce:
+		if !q.move(ctx, &e, lease) {
+			return
+		}
+		if q.deliverClaimed(ctx, &e, item) != nil {
+			q.move(ctx, &e, min(firstBackoff<<min(item.Tries, 20), q.cfg.MaxBackoff))
+			return
+		}
+	case item.Tries == 0:
+		if !q.move(ctx, &e, onceLease) {
+			return
+		}
+		_ = q.deliver(item)
+	}
+	if store.Delete(ctx, q.cfg.Store, e.key, e.rev) != nil {
+		background.Sleep(q.tasks.Context(), firstBackoff) // it comes round again
+	}
+}
+
+// deliverClaimed renews the claim on an item for as long as its delivery takes.
+func (q *Queue) deliverClaimed(ctx context.Context, e *entry, item Item) error {
+	done := make(chan error)
+	go func() { done <- q.deliver(item) }()
+	for claimed := true; claimed; {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(renewEvery):
+			claimed = q.move(ctx, e, lease)
+		}
+	}
+	return <-done
+}
+
+func (q *Queue) deliver(item Item) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		if err != nil {
+			q.cfg.Log.Warn("a delivery failed", "queue", q.cfg.Name, "tries", item.Tries+1, "error", err)
+		}
+	}()
+	return q.cfg.Deliver(q.tasks.Context(), item)
+}
