@@ -99,10 +99,7 @@ func (l *liveRoom) hearHint(m Message) {
 	case m.From != l.rev:
 		_ = l.load() // a stale room retries by itself
 	case m.To == Revision{}:
-		last := *l.room
-		var reason CloseReason
-		reason, last.Gone = room.DecodeClosing(m.Data)
-		l.remove(&last, reason, nil)
+		l.removeAs(room.DecodeClosing(m.Data))
 	default:
 		_ = l.adopt(Record{Rev: m.To, Value: m.Data})
 	}

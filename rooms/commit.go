@@ -2,6 +2,7 @@ package rooms
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -52,7 +53,7 @@ func (l *liveRoom) apply(req request) (result, error) {
 			return l.answer(req, d, err)
 		}
 
-		rev, err := l.commit(d, req)
+		rev, err := l.commit(d)
 		if errors.Is(err, ErrConflict) {
 			l.readInbox() // so that watchers see the winner's changes one by one
 			l.fresh = false
@@ -86,7 +87,7 @@ func (l *liveRoom) step(req request) (*room.Draft, error) {
 			}
 		}
 	}
-	return room.Apply(l.room, req.command, room.Env{Now: l.s.store.Now(), Games: l.s.cfg.Games})
+	return room.Apply(l.room, req.command, room.Env{Now: l.s.store.Now(), Skew: l.s.skew.Load(), Games: l.s.cfg.Games})
 }
 
 // answer is for a request that stores nothing.
@@ -112,16 +113,17 @@ type write struct {
 var writes = sync.Pool{New: func() any { return new(write) }}
 
 // commit stores a draft, and returns its revision.
-func (l *liveRoom) commit(d *room.Draft, req request) (Revision, error) {
+func (l *liveRoom) commit(d *room.Draft) (Revision, error) {
 	w := writes.Get().(*write)
 	defer writes.Put(w)
 	w.change, w.puts = Change{Key: l.key, From: l.rev}, nil
 	if d.Effect == room.Deleted {
-		_, voluntary := req.command.(room.Leave)
-		w.change.Value = room.EncodeClosing(d.Closed, d.Gone)
-		w.puts = l.s.notices(l.room, d.Gone.Player, voluntary)
+		w.change.Value = room.Closing{Reason: d.Closed, Gone: d.Gone}.Encode()
 	} else if err := l.encode(w, d); err != nil {
 		return Revision{}, err
+	}
+	if isNews(d) {
+		l.addRecords(w, d)
 	}
 
 	err := l.s.write(w)
@@ -133,7 +135,25 @@ func (l *liveRoom) commit(d *room.Draft, req request) (Revision, error) {
 		l.fresh = false
 		return Revision{}, l.s.unavailable(err)
 	}
+	if d.Finished && l.s.finishes != nil {
+		l.s.finishes.Hurry(w.puts[0].Key)
+	}
 	return w.change.To, nil
+}
+
+// addRecords adds what must not be lost of a step to its commit. OnFinish's record comes first.
+func (l *liveRoom) addRecords(w *write, d *room.Draft) {
+	s, after := l.s, l.snapshot(d.Room)
+	after.epoch = cmp.Or(after.epoch, w.change.To.Epoch)
+	if d.Finished && s.finishes != nil {
+		w.puts = append(w.puts, s.recordFinish(after))
+	}
+	if d.Effect == room.Deleted {
+		w.puts = append(w.puts, s.notices(l.room, d)...)
+	}
+	if s.cfg.Record != nil {
+		w.puts = append(w.puts, s.record(d, after)...)
+	}
 }
 
 // encode fills in the change that turns the cached room into d.
@@ -184,7 +204,7 @@ func (s *Service) callHooks(d *room.Draft, snapshot *Snapshot) {
 	if d.Moved && s.cfg.OnMove != nil {
 		s.cfg.OnMove(d.GameName)
 	}
-	if d.Finished && s.cfg.OnFinish != nil {
+	if d.Finished && s.cfg.OnFinish != nil && s.finishes == nil {
 		s.tasks.Go(func() { s.cfg.OnFinish(snapshot) })
 	}
 }

@@ -3,6 +3,7 @@ package rooms
 import (
 	"crypto/rand"
 	"encoding/json"
+	"strings"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/room"
@@ -23,13 +24,26 @@ type CreateRequest struct {
 // Create makes a room and seats the client's player in it. Through the native
 // door, repeating it for an id that the player created returns that room.
 func (c *Client) Create(req CreateRequest) (*Snapshot, error) {
-	cmd, err := c.prepare(req)
-	if err == nil {
-		err = c.mayCreate()
+	snapshot, err := c.create(req)
+	if room.Is(err, RateLimited) && req.ID != "" && req.Door.SeatPolicy().Repeatable {
+		// A repeat makes no room, so no limit on rooms applies to it.
+		if at, _ := c.s.Peek(strings.TrimSpace(req.ID)); c.seatedIn(at) && at.room.Creator == c.player {
+			return c.Join(Ref{ID: at.ID(), Door: req.Door}, JoinRequest{})
+		}
 	}
+	return snapshot, err
+}
+
+func (c *Client) create(req CreateRequest) (*Snapshot, error) {
+	cmd, err := c.prepare(req)
 	if err != nil {
 		return nil, err
 	}
+	release, err := c.reserveRoom()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if !cmd.Settings.Coded {
 		return c.createAt(cmd)
 	}

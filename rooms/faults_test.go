@@ -153,7 +153,7 @@ func TestARecordFromANewerReleaseIsLeftAlone(t *testing.T) {
 		rev := rooms.Revision{Epoch: 1, Seq: 1}
 		for i := range 200 { // more than one sweep takes
 			key := fmt.Sprint("room/", i)
-			accepted(t, n.store.Commit(t.Context(), &rooms.Change{Key: key, To: rev, Value: []byte{2, 0}, Index: &rooms.Index{Due: 1}}))
+			accepted(t, n.store.Commit(t.Context(), &rooms.Change{Key: key, To: rev, Value: []byte{3, 0}, Index: &rooms.Index{Due: 1}}))
 		}
 		ada := n.connect("ada")
 		refused(t, errOf(ada.Create(rooms.CreateRequest{ID: "7", Game: "marbles"})), rooms.Unavailable)
@@ -162,7 +162,7 @@ func TestARecordFromANewerReleaseIsLeftAlone(t *testing.T) {
 		pass(ttl * 5 / 4)
 		rec, _ := n.store.Load(t.Context(), "room/7")
 		count, _ := n.Count()
-		same(t, "the record, and rooms left", []any{rec, count}, []any{rooms.Record{Rev: rev, Value: []byte{2, 0}}, 200})
+		same(t, "the record, and rooms left", []any{rec, count}, []any{rooms.Record{Rev: rev, Value: []byte{3, 0}}, 200})
 	})
 }
 

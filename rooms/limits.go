@@ -99,25 +99,6 @@ func (c *Client) mayEnter() error {
 	return nil
 }
 
-// mayCreate checks that the server and the client's address can hold one more room.
-func (c *Client) mayCreate() error {
-	s := c.s
-	if n, err := s.Count(); err != nil {
-		return err
-	} else if n >= s.cfg.MaxRooms {
-		return Refuse(RateLimited, "This server holds as many rooms as it may")
-	}
-	if s.cfg.NoRateLimits {
-		return nil
-	}
-	if keys, err := s.store.Tagged(s.ctx, originTag(origin(c.addr)), "", maxRoomsPerAddress); err != nil {
-		return s.unavailable(err)
-	} else if len(keys) == maxRoomsPerAddress {
-		return Refuse(RateLimited, "Your address has %d rooms open", maxRoomsPerAddress)
-	}
-	return nil
-}
-
 // origin stands for an address in the store, which need not hold the address itself.
 func origin(addr netip.Addr) string {
 	id := identify("address", throttle.Network(addr).String())

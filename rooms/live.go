@@ -64,7 +64,7 @@ func (l *liveRoom) load() error {
 // adopt installs a record that this node did not just write.
 func (l *liveRoom) adopt(rec Record) error {
 	if l.room != nil && rec.Rev.Epoch != l.rev.Epoch {
-		l.remove(l.room, Closed, nil)
+		l.removeAs(room.Closing{Reason: Closed})
 	}
 	if rec.Rev == (Revision{}) {
 		return nil

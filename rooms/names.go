@@ -12,6 +12,8 @@ type (
 	PlayerID = room.PlayerID
 	// A Player is someone seated in a room.
 	Player = room.PublicPlayer
+	// A Member is someone who played in a match.
+	Member = room.Member
 	// A Step is one entry of a room's log. Its move may be a secret until the match is over.
 	Step = room.Step
 	// A ChatLine is something said in a room or in the lobby.
@@ -59,6 +61,7 @@ const (
 	Empty   = room.Empty
 	Expired = room.Expired
 	Closed  = room.Closed
+	Absent  = room.Absent
 )
 
 // An Error is a refusal: a Code, and a Message worded for the player who is refused.

@@ -11,9 +11,9 @@ import (
 func noticeKey(p PlayerID) string { return noticePrefix + string(p[:]) }
 
 // notices returns those to be stored as r is deleted. A player who chose to leave needs none.
-func (s *Service) notices(r *room.Room, gone PlayerID, voluntary bool) (puts []Put) {
+func (s *Service) notices(r *room.Room, d *room.Draft) (puts []Put) {
 	for _, p := range r.Players {
-		if p.Door.SeatPolicy().Notice && (p.ID != gone || !voluntary) {
+		if p.Door.SeatPolicy().Notice && d.DepartureOf(p.ID).Reason != Left {
 			puts = append(puts, store.Side{Until: s.store.Now() + s.ttl}.Put(noticeKey(p.ID)))
 		}
 	}

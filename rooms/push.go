@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/parlor/parlor/games"
@@ -44,14 +45,21 @@ func (l *liveRoom) install(r *room.Room, rev Revision, by *Client) *Snapshot {
 func (l *liveRoom) remove(r *room.Room, reason CloseReason, by *Client) *Snapshot {
 	last := l.snapshot(r)
 	l.dismiss(last, by, func(w watcher) CloseReason {
-		if w.seat != games.Spectator && w.player == r.Gone.Player {
-			return r.Gone.Reason()
+		if w.seat == games.Spectator {
+			return reason
 		}
-		return reason
+		return cmp.Or(r.DepartureOf(w.player).Reason, reason)
 	})
 	l.room, l.rev, l.fresh, l.chat, l.there = nil, Revision{}, true, nil, presence.Members{}
 	l.stopWaiting()
 	return last
+}
+
+// removeAs is remove for a deletion that this node did not make.
+func (l *liveRoom) removeAs(closing room.Closing) {
+	last := *l.room
+	last.Gone = closing.Gone
+	l.remove(&last, closing.Reason, nil)
 }
 
 // reseat matches the watchers to the seats: those who lost theirs go, and
@@ -60,13 +68,10 @@ func (l *liveRoom) remove(r *room.Room, reason CloseReason, by *Client) *Snapsho
 func (l *liveRoom) reseat(by *Client) (known int) {
 	r := l.room
 	l.dismiss(l.snapshot(r), by, func(w watcher) CloseReason {
-		switch {
-		case w.seat == games.Spectator || r.Holder(w.player) != nil:
+		if w.seat == games.Spectator || r.Holder(w.player) != nil {
 			return ""
-		case w.player == r.Gone.Player:
-			return r.Gone.Reason()
 		}
-		return Left
+		return cmp.Or(r.DepartureOf(w.player).Reason, Left)
 	})
 	for i, w := range l.watchers {
 		if !w.hidden {

@@ -77,9 +77,11 @@ func (c *Client) seek(q *lobby.Queue, cmd *room.Create) (*Snapshot, error) {
 			kept = append(kept, t) // they may only be reloading the page
 		}
 	}
-	if err := c.mayCreate(); err != nil {
+	release, err := c.reserveRoom()
+	if err != nil {
 		return nil, err
 	}
+	defer release()
 	cmd.Settings.ID = newCode()
 	if err := q.Replace(c.s.ctx, append(kept, lobby.Ticket{Room: cmd.Settings.ID, Node: c.s.node, Issued: c.s.store.Now()})); err != nil {
 		return nil, err

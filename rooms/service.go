@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime"
@@ -28,6 +29,7 @@ import (
 	"github.com/parlor/parlor/internal/bots"
 	"github.com/parlor/parlor/internal/defaults"
 	"github.com/parlor/parlor/internal/lobby"
+	"github.com/parlor/parlor/internal/outbox"
 	"github.com/parlor/parlor/internal/presence"
 	"github.com/parlor/parlor/internal/room"
 	"github.com/parlor/parlor/internal/rulebook"
@@ -59,9 +61,14 @@ type Config struct {
 	// of each accepted move. Both hold up the room, so they must be quick.
 	OnCommit func(took time.Duration)
 	OnMove   func(game string)
-	// OnFinish, if set, is called on a goroutine of its own, by the one node
-	// that stored a match's outcome. A crash at that moment loses the call.
+	// OnFinish, if set, is called at most once for each outcome, on a goroutine
+	// of its own. With a [Batcher], the call is lost only if the process dies just
+	// as it is made. With another store, it is lost with the reply to its commit.
 	OnFinish func(*Snapshot)
+	// Record, if set, returns records to be stored by the same commit as a step
+	// in which something happened. It needs a [Batcher]. It holds up the room, and
+	// is asked again if the commit fails, so it must be quick and change nothing.
+	Record func(*Happened) []Put
 }
 
 // A Service serves the rooms of a [Store]. It is safe for concurrent use.
@@ -83,16 +90,22 @@ type Service struct {
 	cache     cache
 	clients   clients
 	quotas    quotas
+	capacity  capacity
 	passwords passwords
 	presence  presence.Tracker
 	rules     *rulebook.Book
 	lobby     *lobby.Lobby
 	queues    *lobby.Queues
 	bots      *bots.Pool
+	finishes  *outbox.Queue // nil without OnFinish or a Batcher
 }
 
 // New starts a Service, which must be closed. It visits no room.
 func New(cfg Config) (*Service, error) {
+	batcher, batches := cfg.Store.(Batcher)
+	if cfg.Record != nil && !batches {
+		return nil, errors.New("rooms: Config.Record needs a store that is a Batcher")
+	}
 	cfg.MaxRooms = cmp.Or(cfg.MaxRooms, defaults.MaxRooms)
 	s := &Service{
 		cfg:   cfg,
@@ -125,6 +138,9 @@ func New(cfg Config) (*Service, error) {
 			return err
 		},
 	})
+	if cfg.OnFinish != nil && batches {
+		s.startFinishes(batcher)
+	}
 	s.shared = s.bus != nil
 	if !s.shared {
 		s.bus, s.presence = store.NoBus, presence.Lone(s.store.Now())
@@ -140,7 +156,12 @@ func New(cfg Config) (*Service, error) {
 
 // Close stops timers and bots and waits for them. Close the clients first, and
 // the store afterwards.
-func (s *Service) Close() { s.tasks.Close() }
+func (s *Service) Close() {
+	s.tasks.Close()
+	if s.finishes != nil {
+		s.finishes.Close()
+	}
+}
 
 // Games returns the games on offer.
 func (s *Service) Games() []games.Game { return s.cfg.Games.List() }

@@ -37,6 +37,12 @@ func (s *Snapshot) Version() uint64 { return s.room.Version }
 // Match counts the room's matches from 1. A waiting room is before its first.
 func (s *Snapshot) Match() uint64 { return max(s.room.Match, 1) }
 
+// MatchID names the room's match among those of all rooms.
+func (s *Snapshot) MatchID() string { return matchID(s.epoch, s.Match()) }
+
+// Roster returns everyone who played in the match, by seat. It is empty while waiting.
+func (s *Snapshot) Roster() []Member { return s.room.Members() }
+
 // Position is that of the latest [Step], or 0 while waiting.
 func (s *Snapshot) Position() uint64 { return s.room.Position() }
 

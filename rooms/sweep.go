@@ -1,45 +1,59 @@
 package rooms
 
 import (
+	"errors"
+	"maps"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/parlor/parlor/internal/room"
 	"github.com/parlor/parlor/internal/store"
 )
 
 const (
-	sweepEvery = 250 * time.Millisecond
-	sweepBatch = 64
+	sweepEvery   = 250 * time.Millisecond
+	sweepBatch   = 64
+	maxSweepWait = 30 * time.Second // before a record that failed is tried again
 )
 
 // A sweeper handles the records that the store has down as due. Every node
 // sweeps, and compare-and-set sees that each thing happens once.
 type sweeper struct {
 	s *Service
-	// Rooms that this release cannot read are never rewritten, so they stay
-	// due. They must not hide the rest.
-	skipped map[string]bool
+	// A record that cannot be handled stays due. It is set aside, for longer
+	// each time, so that it neither hides the rest nor takes up the node's time.
+	failed map[string]failure
 }
 
-func newSweeper(s *Service) *sweeper { return &sweeper{s, map[string]bool{}} }
+type failure struct {
+	retryAt time.Time
+	wait    time.Duration
+}
+
+func newSweeper(s *Service) *sweeper { return &sweeper{s, map[string]failure{}} }
 
 func (w *sweeper) sweep() {
 	s := w.s
 	s.trackSkew()
 	s.clients.retryResumes()
-	for last := ""; s.ctx.Err() == nil; {
-		limit := sweepBatch + len(w.skipped)
-		keys, err := s.store.Due(s.ctx, s.store.Now(), limit)
-		if err != nil || len(keys) == 0 || keys[len(keys)-1] == last {
+	for handled := map[string]bool{}; s.ctx.Err() == nil; {
+		limit := sweepBatch + len(w.failed)
+		due, err := s.store.Due(s.ctx, s.store.Now(), limit)
+		if err != nil {
 			return
 		}
-		if !w.handleAll(keys) || len(keys) < limit {
-			return
+		var batch []string
+		for _, key := range due {
+			if len(batch) < sweepBatch && !handled[key] && !time.Now().Before(w.failed[key].retryAt) {
+				batch, handled[key] = append(batch, key), true
+			}
 		}
-		last = keys[len(keys)-1]
+		// While the store takes no changes every record would fail, through no fault of its own.
+		if len(batch) == 0 || !w.handleAll(batch) && s.store.Check(s.ctx) != nil || len(due) < limit && len(batch) < sweepBatch {
+			break
+		}
 	}
+	maps.DeleteFunc(w.failed, func(_ string, f failure) bool { return time.Since(f.retryAt) > maxSweepWait })
 }
 
 // handleAll handles keys side by side, so that their commits share a sync. It
@@ -48,20 +62,18 @@ func (w *sweeper) handleAll(keys []string) bool {
 	errs := make([]error, len(keys))
 	var wg sync.WaitGroup
 	for i, key := range keys {
-		if !w.skipped[key] {
-			wg.Go(func() { errs[i] = w.handle(key) })
-		}
+		wg.Go(func() { errs[i] = w.handle(key) })
 	}
 	wg.Wait()
-	ok := true
-	for i, err := range errs {
-		if err != nil && room.Unreadable(err) {
-			w.skipped[keys[i]] = true
-		} else if err != nil {
-			ok = false
+	for i, key := range keys {
+		if errs[i] == nil {
+			delete(w.failed, key)
+			continue
 		}
+		wait := min(max(2*w.failed[key].wait, sweepEvery), maxSweepWait)
+		w.failed[key] = failure{time.Now().Add(wait), wait}
 	}
-	return ok
+	return errors.Join(errs...) == nil
 }
 
 // handle wakes a room, or deletes a side record.

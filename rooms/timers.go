@@ -4,15 +4,18 @@ import (
 	"errors"
 	"time"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/bots"
 	"github.com/parlor/parlor/internal/room"
 )
 
-// In milliseconds, but for the count.
+// In milliseconds, but for the counts.
 const (
 	retryDelay = 250
 	// timeoutTries is how often a game may fail at a timeout before its match is aborted.
 	timeoutTries = 3
+	// maxTimeoutsAtOnce keeps a game that is always due from holding its room.
+	maxTimeoutsAtOnce = 8
 	// botPatience is how long a bot's turn may stand before any node takes it up.
 	botPatience = 5000
 	// comeback is how long after a start no room expires, so that clients can return.
@@ -175,24 +178,38 @@ func (l *liveRoom) wake() error {
 	return nil
 }
 
-// catchUp loads a room and applies what the clock has brought, so that a late
-// timer never lets in a late move. It fails only if the store does.
+// catchUp loads the room and applies all that the clock has brought, so that a
+// late timer never lets in a late move. It fails only if the store does.
 func (l *liveRoom) catchUp() error {
-	s := l.s
 	if !l.fresh || l.room != nil && l.room.Lost() {
 		if err := l.load(); err != nil {
-			l.waiting().holdOff = s.store.Now() + retryDelay
+			l.waiting().holdOff = l.s.store.Now() + retryDelay
 			return err
 		}
 	}
 	if l.room == nil || l.pending == nil && l.room.Status.Deadline == 0 && len(l.watchers) > 0 {
 		return nil // nothing can be due
 	}
-	now := s.store.Now()
-	cmd := l.overdue(now)
-	if cmd == nil {
-		return nil
+	now := l.s.store.Now()
+	for timeouts, rest := 0, 0; l.room != nil && timeouts < maxTimeoutsAtOnce && rest < 2*games.MaxSeats; {
+		cmd := l.overdue(now)
+		if cmd == nil {
+			break
+		}
+		if _, isTimeout := cmd.(room.Timeout); isTimeout {
+			timeouts++
+		} else {
+			rest++
+		}
+		if err := l.applyOverdue(cmd, now); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// applyOverdue fails only if the store does.
+func (l *liveRoom) applyOverdue(cmd room.Command, now int64) error {
 	p := l.waiting()
 	// Losing a race brings in another room, or news of who is connected.
 	_, err := l.apply(request{command: cmd, guard: func(*Snapshot) error {
@@ -226,6 +243,9 @@ func (l *liveRoom) overdue(now int64) room.Command {
 	}
 	if p != nil && p.failures > 0 && now < p.holdOff {
 		return nil
+	}
+	if p != nil && p.failures >= timeoutTries && !l.present().Any() && s.expiry(r) <= now {
+		return room.Expire{Touched: r.Touched} // not even its abort can be stored
 	}
 	// The earliest goes first, or a game that is always due would keep its room for ever.
 	who, forfeitAt := l.graceEnds()

@@ -63,15 +63,12 @@ func (r *Room) ActiveBots() Seats {
 type BotTurn struct {
 	Seat int
 
-	created      int64 // of the room, in case its id is reused
-	match, plays uint64
-	deadline     int64
+	created int64 // of the room, in case its id is reused
+	turn    uint64
 }
 
 // BotTurn returns the present turn of one of the [Room.ActiveBots].
-func (r *Room) BotTurn(seat int) BotTurn {
-	return BotTurn{seat, r.Created, r.Match, r.At(seat).Plays, r.Status.Deadline}
-}
+func (r *Room) BotTurn(seat int) BotTurn { return BotTurn{seat, r.Created, r.At(seat).Turn} }
 
 // Awaits reports whether it is still that turn.
 func (r *Room) Awaits(turn BotTurn) bool {
@@ -89,6 +86,5 @@ func (c *BotMove) apply(d *Draft) error {
 	if !d.Awaits(c.Turn) {
 		return d.keep()
 	}
-	d.edit(c.Turn.Seat).Plays++
 	return d.play(games.Input{Kind: games.Move, Seat: c.Turn.Seat, Move: c.Move})
 }

@@ -21,10 +21,11 @@ func (c Timeout) apply(d *Draft) error {
 	if deadline == 0 || deadline > d.Clock {
 		return d.keep()
 	}
-	before := *d.Room
+	d.shared = true // so that the players too can be put back
+	draft, before := *d, *d.Room
 	err := d.play(games.Input{Kind: games.Timeout, Seat: games.Spectator})
 	if next := d.Status.Deadline; err == nil && next != 0 && next <= deadline {
-		*d.Room, d.Logged, err = before, Step{}, gameFailed(errStuckDeadline)
+		*d, *d.Room, err = draft, before, gameFailed(errStuckDeadline)
 	}
 	if err != nil && c.GiveUp {
 		d.abort()
@@ -41,7 +42,7 @@ func (c Forfeit) apply(d *Draft) error {
 	if p == nil || p.Door.SeatPolicy().Grace != GraceAlways && d.Phase() != Playing {
 		return d.keep()
 	}
-	return d.unseat(p.Seat, Departure{Player: c.Who})
+	return d.unseat(p.Seat, Absent)
 }
 
 // Expire deletes a room that has been unused since a time.

@@ -1,255 +1,220 @@
 package room
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 
 	"github.com/parlor/parlor/games"
 )
 
-// storedFormat is the first byte of every record and log entry.
-const storedFormat = 1
+// The first byte of every record and log entry is its format. In format 2, a
+// new feature adds fields with new, higher numbers: no number is ever reused.
+const format = 2
 
 var (
 	errDamaged     = errors.New("the record is damaged")
 	errNewerFormat = errors.New("the record was written by a newer release")
 )
 
-// Unreadable reports whether err is one that trying again will not mend.
+// Unreadable reports whether a refusal is for a record that trying again will not open.
 func Unreadable(err error) bool {
 	cause := Cause(err)
 	return errors.Is(cause, errNewerFormat) || errors.Is(cause, errDamaged)
 }
 
-// code lays out format 1, for reading and writing alike so that the two cannot
-// drift apart. The game's saved state follows it, to the end of the record.
-func (r *Room) code(c *coder) {
-	c.text(&r.ID)
-	c.flag(&r.Coded)
-	number(c, &r.Door)
-	c.flag(&r.Public)
-	c.bytes(&r.Password)
-	c.fixed(r.Creator[:])
-	c.text(&r.Origin)
-	number(c, &r.Created)
-	c.fixed(r.Secret[:])
-
-	c.text(&r.GameName)
-	c.text(&r.GameVersion)
-	c.bytes((*[]byte)(&r.Options))
-	number(c, &r.MinPlayers)
-	number(c, &r.MaxPlayers)
-
-	for i := range list(c, &r.Players) {
-		r.Players[i].code(c)
-	}
-	number(c, &r.Host)
-	number(c, &r.Seating)
-	if c.present(r.Gone != Departure{}) {
-		c.fixed(r.Gone.Player[:])
-		c.flag(&r.Gone.Kicked)
-	}
-
-	number(c, &r.Version)
-	number(c, &r.Clock)
-	number(c, &r.Touched)
-	number(c, &r.Due)
-	c.bytes(&r.Memo)
-
-	number(c, &r.Match)
-	number(c, &r.Opener)
-	number(c, &r.Seats)
-	number(c, &r.Steps)
-	r.Log.code(c)
-	if c.present(r.Status.Outcome != nil) {
-		if c.reading {
-			r.Status.Outcome = new(games.Outcome)
-		}
-		for i := range list(c, &r.Status.Outcome.Winners) {
-			number(c, &r.Status.Outcome.Winners[i])
-		}
-		c.text((*string)(&r.Status.Outcome.Reason))
-	}
-}
-
-func (p *Player) code(c *coder) {
-	c.fixed(p.ID[:])
-	number(c, &p.Seat)
-	c.text(&p.Name)
-	number(c, &p.Door)
-	c.text((*string)(&p.Level))
-	number(c, &p.Wins)
-	c.flag(&p.Ready)
-	c.flag(&p.Dealt)
-	number(c, &p.Plays)
-	c.bytes((*[]byte)(&p.moveIDs))
-	c.require(p.Seat >= 0 && p.Seat < games.MaxSeats && len(p.moveIDs)%moveIDSize == 0)
-}
-
-func (h *Log) code(c *coder) {
-	number(c, &h.Oldest)
-	number(c, &h.recent)
-	number(c, &h.recentBytes)
-	number(c, &h.matchBytes)
-}
-
-func (s *Step) code(c *coder) {
-	number(c, &s.Seat)
-	c.bytes((*[]byte)(&s.Move))
-	c.bytes((*[]byte)(&s.View))
-}
-
-// Encode appends a room's stored form.
-func Encode(dst []byte, r *Room) ([]byte, error) {
-	c := writer(dst)
-	r.code(&c)
+// Encode appends a room's stored form: the format, the room, and then the
+// game's saved state to the end of the record.
+func Encode(dst []byte, r *Room) (_ []byte, err error) {
+	defer contain(&err)
+	c := coder{buf: append(dst, format)}
+	c.message(1, true, func() { r.code(&c) })
 	if r.State == nil {
 		return c.buf, nil
 	}
-	data, err := r.State.Save(c.buf)
-	if err != nil {
-		return dst, gameFailed(err)
+	if dst, err = r.State.Save(c.buf); err != nil {
+		return nil, gameFailed(err)
 	}
-	return data, nil
+	return dst, nil
 }
 
-// Decode returns a room without its game, and the game's saved state.
+// Decode returns a room without its game, and the game's saved state for [Room.LoadMatch].
 func Decode(data []byte) (r *Room, saved []byte, err error) {
-	c := reader(data)
 	r = &Room{Settings: new(Settings), Rules: new(Rules)}
-	r.code(&c)
-	r.Policy = r.Door.Policy()
-	c.require(r.Opener >= 0 && r.MaxPlayers <= games.MaxSeats)
-	return r, c.buf, c.err
+	saved, err = decode(data, r.code, r.readFormat1)
+	if err == nil && !r.valid() {
+		err = errDamaged
+	}
+	return r, saved, err
+}
+
+func (r *Room) valid() bool {
+	next := 0
+	for _, p := range r.Players {
+		if p.Seat < next || p.Seat >= games.MaxSeats {
+			return false
+		}
+		next = p.Seat + 1
+	}
+	return r.Opener >= 0 && r.MaxPlayers <= games.MaxSeats
+}
+
+// decode reads a record in whichever format it has, and returns what follows it.
+func decode(data []byte, code func(*coder), readFormat1 func(*reader1)) (rest []byte, err error) {
+	switch {
+	case len(data) == 0 || data[0] == 0:
+	case data[0] > format:
+		return nil, fmt.Errorf("%w (format %d)", errNewerFormat, data[0])
+	case data[0] == format:
+		c := &coder{reading: true, buf: data[1:]}
+		if c.message(1, false, func() { code(c) }) && !c.damaged {
+			return c.buf, nil
+		}
+	case readFormat1 != nil:
+		in := &reader1{buf: data[1:]}
+		readFormat1(in)
+		if !in.damaged {
+			return in.buf, nil
+		}
+	}
+	return nil, errDamaged
+}
+
+func (r *Room) code(c *coder) {
+	c.message(1, true, func() { r.Settings.code(c) })
+	text(c, 2, &r.GameName)
+	text(c, 3, &r.GameVersion)
+	text(c, 4, &r.Options)
+	number(c, 5, &r.MinPlayers)
+	number(c, 6, &r.MaxPlayers)
+
+	list(c, 7, &r.Players, func(p *Player) { p.code(c) })
+	number(c, 8, &r.Seating)
+	number(c, 9, &r.Version)
+	number(c, 10, &r.Clock)
+	number(c, 11, &r.Touched)
+	number(c, 12, &r.Due)
+	text(c, 13, &r.Memo)
+	number(c, 14, &r.Host)
+	list(c, 15, &r.Gone, func(d *Departure) { d.code(c) })
+
+	number(c, 16, &r.Match)
+	number(c, 17, &r.StartedAt)
+	number(c, 18, &r.Opener)
+	number(c, 19, &r.Seats)
+	number(c, 20, &r.Steps)
+	c.message(21, r.Match > 0, func() { r.Log.code(c) })
+	list(c, 22, &r.former, func(m *Member) { m.code(c) })
+	c.message(23, r.Status.Outcome != nil, func() { codeOutcome(c, &r.Status.Outcome) })
+	c.keepUnknown(&r.unknown)
+}
+
+func (s *Settings) code(c *coder) {
+	text(c, 1, &s.ID)
+	c.flag(2, &s.Coded)
+	number(c, 3, &s.Door)
+	c.flag(4, &s.Public)
+	text(c, 5, &s.Password)
+	c.fixed(6, s.Creator[:])
+	text(c, 7, &s.Origin)
+	number(c, 8, &s.Created)
+	c.fixed(9, s.Secret[:])
+	c.flag(10, &s.Policy.FixedOpener)
+	c.flag(11, &s.Policy.OneVote)
+	c.flag(12, &s.Policy.Basic)
+	c.keepUnknown(&s.unknown)
+}
+
+func (p *Player) code(c *coder) {
+	c.fixed(1, p.ID[:])
+	number(c, 2, &p.Seat)
+	text(c, 3, &p.Name)
+	number(c, 4, &p.Door)
+	text(c, 5, &p.Level)
+	number(c, 6, &p.Wins)
+	c.flag(7, &p.Ready)
+	c.flag(8, &p.Dealt)
+	number(c, 9, &p.Turn)
+	text(c, 10, &p.moveIDs)
+	c.flag(11, &p.Out)
+	c.keepUnknown(&p.unknown)
+}
+
+func (m *Member) code(c *coder) {
+	c.fixed(1, m.ID[:])
+	number(c, 2, &m.Seat)
+	text(c, 3, &m.Name)
+	c.flag(4, &m.Bot)
+	c.flag(5, &m.Left)
+	c.flag(6, &m.Out)
+	c.keepUnknown(&m.unknown)
+}
+
+func (d *Departure) code(c *coder) {
+	c.fixed(1, d.Player[:])
+	text(c, 2, &d.Reason)
+}
+
+func (l *Log) code(c *coder) {
+	number(c, 1, &l.Oldest)
+	number(c, 2, &l.recent)
+	number(c, 3, &l.recentBytes)
+	number(c, 4, &l.matchBytes)
+}
+
+func codeOutcome(c *coder, outcome **games.Outcome) {
+	if c.reading {
+		*outcome = &games.Outcome{Winners: []int{}}
+	}
+	o := *outcome
+	list(c, 1, &o.Winners, func(seat *int) { number(c, 1, seat) })
+	text(c, 2, &o.Reason)
+}
+
+func (s *Step) code(c *coder) {
+	seat := s.Seat - games.Spectator
+	number(c, 1, &seat)
+	s.Seat = seat + games.Spectator
+	text(c, 2, &s.Move)
+	text(c, 3, &s.View)
+	list(c, 4, &s.Previous, func(m *Member) { m.code(c) })
 }
 
 // EncodeStep appends a log entry's stored form.
 func EncodeStep(dst []byte, s *Step) []byte {
-	c := writer(dst)
-	s.code(&c)
+	c := coder{buf: append(dst, format)}
+	c.message(1, true, func() { s.code(&c) })
 	return c.buf
 }
 
 // DecodeStep reverses [EncodeStep].
 func DecodeStep(position uint64, data []byte) (Step, error) {
-	c, s := reader(data), Step{Position: position}
-	s.code(&c)
-	return s, c.err
+	s := Step{Position: position, Seat: games.Spectator}
+	_, err := decode(data, s.code, s.readFormat1)
+	return s, err
 }
 
-// A closing travels in the hint of a deletion, to tell watchers on other nodes why.
-func codeClosing(c *coder, reason *CloseReason, gone *Departure) {
-	c.text((*string)(reason))
-	c.fixed(gone.Player[:])
-	c.flag(&gone.Kicked)
+// A Closing is what other nodes are told of a room's deletion.
+type Closing struct {
+	Reason CloseReason
+	Gone   []Departure
 }
 
-// EncodeClosing returns what other nodes are told of a room's deletion.
-func EncodeClosing(reason CloseReason, gone Departure) []byte {
-	c := writer(nil)
-	codeClosing(&c, &reason, &gone)
+func (v *Closing) code(c *coder) {
+	text(c, 1, &v.Reason)
+	list(c, 2, &v.Gone, func(d *Departure) { d.code(c) })
+}
+
+// Encode returns the closing as it travels.
+func (v Closing) Encode() []byte {
+	c := coder{buf: []byte{format}}
+	c.message(1, true, func() { v.code(&c) })
 	return c.buf
 }
 
-// DecodeClosing reverses [EncodeClosing].
-func DecodeClosing(data []byte) (reason CloseReason, gone Departure) {
-	c := reader(data)
-	if codeClosing(&c, &reason, &gone); c.err != nil || reason == "" {
-		return Closed, Departure{}
+// DecodeClosing reverses [Closing.Encode]. What it cannot read is still a closing.
+func DecodeClosing(data []byte) (v Closing) {
+	if _, err := decode(data, v.code, nil); err != nil || v.Reason == "" {
+		return Closing{Reason: Closed}
 	}
-	return reason, gone
-}
-
-// A coder reads or writes the values that it is pointed at. After an error it
-// reads nothing more.
-type coder struct {
-	reading bool
-	buf     []byte
-	err     error
-}
-
-func writer(dst []byte) coder { return coder{buf: append(dst, storedFormat)} }
-
-func reader(data []byte) coder {
-	switch {
-	case len(data) == 0 || data[0] == 0:
-		return coder{reading: true, err: errDamaged}
-	case data[0] > storedFormat:
-		return coder{reading: true, err: fmt.Errorf("%w (format %d)", errNewerFormat, data[0])}
-	}
-	return coder{reading: true, buf: data[1:]}
-}
-
-func (c *coder) require(ok bool) bool {
-	if !ok && c.reading && c.err == nil {
-		c.buf, c.err = nil, errDamaged
-	}
-	return ok
-}
-
-func number[T ~int | ~int64 | ~uint8 | ~uint64](c *coder, v *T) {
-	if !c.reading {
-		c.buf = binary.AppendVarint(c.buf, int64(*v))
-	} else if n, size := binary.Varint(c.buf); c.require(size > 0) {
-		*v, c.buf = T(n), c.buf[size:]
-	}
-}
-
-// length codes a count of items that take a byte or more each.
-func (c *coder) length(n int) int {
-	if number(c, &n); c.reading && !c.require(n >= 0 && n <= len(c.buf)) {
-		return 0
-	}
-	return n
-}
-
-// list codes a slice's length, and returns it for its items to be coded.
-func list[T any](c *coder, v *[]T) int {
-	n := c.length(len(*v))
-	if c.reading {
-		*v = make([]T, n)
-	}
-	return n
-}
-
-// present codes whether an optional part follows.
-func (c *coder) present(there bool) bool {
-	var n uint8
-	if there {
-		n = 1
-	}
-	number(c, &n)
-	return n != 0
-}
-
-func (c *coder) flag(v *bool) {
-	if set := c.present(*v); c.reading {
-		*v = set
-	}
-}
-
-func (c *coder) fixed(v []byte) {
-	if !c.reading {
-		c.buf = append(c.buf, v...)
-	} else if c.require(len(c.buf) >= len(v)) {
-		c.buf = c.buf[copy(v, c.buf):]
-	}
-}
-
-func (c *coder) bytes(v *[]byte) {
-	if n := c.length(len(*v)); !c.reading {
-		c.buf = append(c.buf, *v...)
-	} else if n > 0 {
-		*v, c.buf = bytes.Clone(c.buf[:n]), c.buf[n:]
-	}
-}
-
-func (c *coder) text(v *string) {
-	if n := c.length(len(*v)); !c.reading {
-		c.buf = append(c.buf, *v...)
-	} else {
-		*v, c.buf = string(c.buf[:n]), c.buf[n:]
-	}
+	return v
 }

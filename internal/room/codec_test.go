@@ -4,54 +4,134 @@ import (
 	"bytes"
 	"encoding/hex"
 	"reflect"
+	"strconv"
 	"testing"
+
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/parlor/parlor/games"
 )
 
-// sample sets every stored field.
-func sample() *Room {
+const format1 = "010c4b375146324d0204020868617368010000000000000000000000000000000c6f726967696e80a0d5edee6602000000000000000000000000000000000000000000000000000000000000000e6d6172626c65730231047b7d0406020300000000000000000000000000000004066164610208686172640802020a1a26df60157b238c5a0000000080040c02070000000000000000000000000000000210121416086d656d6f1802f3ffffffffffffffff011a1c1e20220202040677696e"
+
+// sample1 sets every field of format 1.
+func sample1() *Room {
 	return &Room{
-		Settings: &Settings{"K7QF2M", true, REST, olderPolicy, true, []byte("hash"), PlayerID{1}, "origin", 1767225600000, [32]byte{2}},
-		Rules:    &Rules{GameName: "marbles", GameVersion: "1", Options: []byte("{}"), MinPlayers: 2, MaxPlayers: 3},
-		Players:  []Player{{PlayerID{3}, 2, "ada", Classic, games.Hard, 4, true, true, 5, moveIDs(nil).with("id", 1<<39)}},
-		Host:     2, Seating: 6, Gone: Departure{PlayerID{7}, true},
+		Settings: &Settings{
+			ID: "K7QF2M", Coded: true, Door: REST, Policy: olderPolicy, Public: true, Password: []byte("hash"),
+			Creator: PlayerID{1}, Origin: "origin", Created: 1767225600000, Secret: [32]byte{2},
+		},
+		Rules: &Rules{GameName: "marbles", GameVersion: "1", Options: []byte("{}"), MinPlayers: 2, MaxPlayers: 3},
+		Players: []Player{{
+			ID: PlayerID{3}, Seat: 2, Name: "ada", Door: Classic, Level: games.Hard, Wins: 4, Ready: true, Dealt: true,
+			moveIDs: moveIDs(nil).with(hashMoveID("id"), 1<<39),
+		}},
+		Host: 2, Seating: 6, Gone: []Departure{{Player: PlayerID{7}, Reason: Kicked}},
 		Version: 8, Clock: 9, Touched: 10, Due: 11, Memo: []byte("memo"),
-		Match: 12, Opener: 1, Seats: 1<<63 | 6, Steps: 13, Log: Log{14, 15, 16, 17},
+		Match: 12, StartedAt: 1767225600000, Opener: 1, Seats: 1<<63 | 6, Steps: 13, Log: Log{14, 15, 16, 17},
+		former: []Member{{Seat: 1, Name: "Player 2", Left: true}, {Seat: 63, Name: "Player 64", Left: true}},
 		Status: games.Status{Outcome: &games.Outcome{Winners: []int{2}, Reason: games.Win}},
 	}
 }
 
-const format1 = "010c4b375146324d0204020868617368010000000000000000000000000000000c6f726967696e80a0d5edee6602000000000000000000000000000000000000000000000000000000000000000e6d6172626c65730231047b7d0406020300000000000000000000000000000004066164610208686172640802020a1a26df60157b238c5a0000000080040c02070000000000000000000000000000000210121416086d656d6f1802f3ffffffffffffffff011a1c1e20220202040677696e"
+// sample2 sets every field of format 2.
+func sample2() *Room {
+	r := sample1()
+	p := &r.Players[0]
+	p.Turn, p.Out = 18, true
+	r.former[0] = Member{ID: PlayerID{19}, Seat: 1, Name: "bob", Bot: true, Left: true, Out: true}
+	return r
+}
 
-func TestFormat1(t *testing.T) {
-	data, _ := Encode(nil, sample())
-	if got := hex.EncodeToString(data); got != format1 {
-		t.Errorf("the stored form has changed to %s", got)
+const format2 = "020ac3020a5d0a064b375146324d1001180220012a04686173683210010000000000000000000000000000003a066f726967696e4080d0eab6b7334a20020000000000000000000000000000000000000000000000000000000000000050015801600112076d6172626c65731a013122027b7d280230033a380a100300000000000000000000000000000010021a0361646120012a04686172643004380140014812520b26df60157b8080808080105801400648085009580a600b6a046d656d6f70027a1a0a100700000000000000000000000000000012066b69636b656480010c880180d0eab6b733900101980186808080808080808001a0010daa0108080e100f18102011b2011f0a101300000000000000000000000000000010011a03626f62200128013001b2010f103f1a09506c617965722036342801ba01090a020802120377696e"
+
+func TestStoredFormats(t *testing.T) {
+	if data, _ := Encode(nil, sample2()); hex.EncodeToString(data) != format2 {
+		t.Errorf("the stored form has changed to %x", data)
 	}
-	r, saved, err := Decode(append(data, "state"...))
-	if err != nil || string(saved) != "state" || !reflect.DeepEqual(r, sample()) {
-		t.Errorf("got %+v, %q, %v", r, saved, err)
-	}
-	if version, ok := r.Players[0].moveIDs.find("id"); !ok || version != 1<<39 {
-		t.Errorf("the move id gives version %d, %v", version, ok)
-	}
-	for n := range data {
-		if _, _, err := Decode(data[:n]); err == nil {
-			t.Errorf("the first %d bytes were taken for a room", n)
+	for stored, want := range map[string]*Room{format1: sample1(), format2: sample2()} {
+		data, _ := hex.DecodeString(stored)
+		r, saved, err := Decode(append(data, "state"...))
+		if err != nil || string(saved) != "state" || !reflect.DeepEqual(r, want) {
+			t.Fatalf("format %d gives %+v, %q, %v", data[0], r, saved, err)
+		}
+		if version, ok := r.Players[0].moveIDs.find(hashMoveID("id")); !ok || version != 1<<39 {
+			t.Errorf("the move id gives version %d, %v", version, ok)
+		}
+		for n := range data {
+			if _, _, err := Decode(data[:n]); err == nil {
+				t.Errorf("the first %d bytes of format %d were taken for a room", n, data[0])
+			}
 		}
 	}
 }
 
-func FuzzDecodeRoom(f *testing.F) {
-	data, _ := Encode(nil, sample())
-	f.Add(data)
+func TestFieldsOfALaterReleaseAreKeptThroughAChange(t *testing.T) {
+	later := sample2()
+	field := func(text string) string {
+		return string(protowire.AppendString(protowire.AppendTag(nil, 99, protowire.BytesType), text))
+	}
+	later.unknown, later.Settings.unknown = field("of the room"), field("of its settings")
+	later.Players[0].unknown, later.former[0].unknown = field("of a player"), field("of the roster")
+	data, _ := Encode(nil, later)
+
+	r, _, err := Decode(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := Apply(r, Touch{Visited: 50}, Env{Now: 50})
+	if err != nil {
+		t.Fatal(err)
+	}
+	later.Clock, later.Touched = 50, 50
+	got, _ := Encode(nil, d.Room)
+	if want, _ := Encode(nil, later); !bytes.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestLogEntries(t *testing.T) {
+	want := Step{Position: 7, Seat: games.Spectator, View: []byte("{}")}
+	if got, err := DecodeStep(7, []byte("\x01\x01\x00\x04{}")); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("format 1 gives %+v, %v", got, err)
+	}
+	want.Seat, want.Move, want.Previous = 0, []byte("1"), sample2().Members()
+	if got, err := DecodeStep(7, EncodeStep(nil, &want)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("format 2 gives %+v, %v", got, err)
+	}
+}
+
+func TestTheLastMoveIDsAreKeptSmall(t *testing.T) {
+	var ids moveIDs
+	version := func(move int) uint64 { return uint64(1000 + 2*move + move/90*500) }
+	for move := range 100 {
+		ids = ids.with(hashMoveID(strconv.Itoa(move)), version(move))
+	}
+	for move := range 101 {
+		got, ok := ids.find(hashMoveID(strconv.Itoa(move)))
+		if kept := move >= 100-moveIDsKept && move < 100; ok != kept || ok && got != version(move) {
+			t.Errorf("move %d gives version %d, %v", move, got, ok)
+		}
+	}
+	if len(ids) > 200 {
+		t.Errorf("they take %d bytes", len(ids))
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, stored := range []string{format1, format2} {
+		data, _ := hex.DecodeString(stored)
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = DecodeStep(0, data)
 		DecodeClosing(data)
 		r, _, err := Decode(data)
 		if err != nil {
 			return
+		}
+		for _, p := range r.Players {
+			p.moveIDs.with(1, 2).find(3)
 		}
 		first, _ := Encode(nil, r)
 		r, _, err = Decode(first)

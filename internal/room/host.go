@@ -19,7 +19,7 @@ func (c Kick) apply(d *Draft) error {
 	case c.Seat == d.Host:
 		return Refuse(BadRequest, "That is your own seat; leave the room instead")
 	}
-	return d.unseat(c.Seat, Departure{Player: d.At(c.Seat).ID, Kicked: true})
+	return d.unseat(c.Seat, Kicked)
 }
 
 // Look changes nothing. Applying it gives the newest state all the same.

@@ -63,6 +63,8 @@ type Step struct {
 	Seat     int             // games.Spectator for a set-up or a timeout
 	Move     json.RawMessage // nil unless it is a move
 	View     json.RawMessage // the spectator's, afterwards
+	// Previous, in a set-up, is the roster of the match before, which the room no longer has.
+	Previous []Member
 }
 
 // MarshalJSON gives the step as clients see it.

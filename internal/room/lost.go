@@ -13,17 +13,26 @@ func (r *Room) LoadMatch(saved []byte) error {
 	if r.Match == 0 {
 		return nil
 	}
-	err := errRulesLost
-	if r.Game != nil {
-		r.State, err = r.Game.Load(r.table(), saved)
-	}
+	state, status, err := r.load(saved)
 	if err != nil {
-		r.State = lostState(bytes.Clone(saved))
+		state = lostState(bytes.Clone(saved))
 	}
+	r.State = state
 	if r.Status.Outcome == nil {
-		r.Status = r.State.Status()
+		r.Status = status
 	}
 	return err
+}
+
+func (r *Room) load(saved []byte) (state games.State, status games.Status, err error) {
+	defer contain(&err)
+	if r.Game == nil {
+		return nil, status, errRulesLost
+	}
+	if state, err = r.Game.Load(r.table(), saved); err != nil {
+		return nil, status, err
+	}
+	return state, state.Status(), nil
 }
 
 // Lost reports whether the room's match could not be loaded.

@@ -2,35 +2,61 @@ package room
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
 
 // moveIDs remembers a player's last accepted move ids, and the version that
-// each made. It is kept packed, oldest first, as it is stored. A collision of
-// hashes could only trouble the player who chose the ids.
+// each made. They are rewritten with every move, so they are kept small, and as
+// they are stored: newest first, each a hash and then how far its version lies
+// below the one before, or for the newest the version itself.
+//
+// One new id in 34 billion is taken for a repeat, and its sender is pushed no move.
 type moveIDs []byte
 
 const (
 	moveIDsKept = 32
-	moveIDSize  = 8 + 5 // a hash and a 40-bit version
+	hashSize    = 5
 )
 
-func (m moveIDs) find(id string) (version uint64, ok bool) {
-	hash := xxhash.Sum64String(id)
-	for item := range slices.Chunk(m, moveIDSize) {
-		if binary.LittleEndian.Uint64(item) == hash {
-			return binary.LittleEndian.Uint64(item[moveIDSize-8:]) >> 24, true
+func hashMoveID(id string) uint64 { return xxhash.Sum64String(id) }
+
+// cut splits off the first item. It returns a nil hash if there is no whole one.
+func (m moveIDs) cut() (hash []byte, number uint64, rest moveIDs) {
+	if len(m) > hashSize {
+		if number, size := binary.Uvarint(m[hashSize:]); size > 0 {
+			return m[:hashSize], number, m[hashSize+size:]
 		}
+	}
+	return nil, 0, nil
+}
+
+func (m moveIDs) find(hash uint64) (version uint64, ok bool) {
+	want := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), hash)[:hashSize]
+	item, version, rest := m.cut()
+	for item != nil {
+		if string(item) == string(want) {
+			return version, true
+		}
+		var gap uint64
+		item, gap, rest = rest.cut()
+		version -= gap
 	}
 	return 0, false
 }
 
-// with returns ids that also hold id. It writes in the spare room after m, which
-// is safe because a room has only one draft at a time.
-func (m moveIDs) with(id string, version uint64) moveIDs {
-	kept := m[max(0, len(m)-(moveIDsKept-1)*moveIDSize):]
-	next := binary.LittleEndian.AppendUint64(kept, xxhash.Sum64String(id))
-	return binary.LittleEndian.AppendUint64(next, version)[:len(kept)+moveIDSize]
+// with returns ids that also hold a newer one.
+func (m moveIDs) with(hash, version uint64) moveIDs {
+	next := binary.LittleEndian.AppendUint64(make([]byte, 0, len(m)+16), hash)[:hashSize]
+	next = binary.AppendUvarint(next, version)
+	newest, newestVersion, older := m.cut()
+	if newest == nil {
+		return next
+	}
+	next = binary.AppendUvarint(append(next, newest...), version-newestVersion)
+	dropped := older
+	for kept := 2; kept < moveIDsKept && len(dropped) > 0; kept++ {
+		_, _, dropped = dropped.cut()
+	}
+	return append(next, older[:len(older)-len(dropped)]...)
 }

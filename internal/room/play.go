@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/parlor/parlor/games"
 )
@@ -26,7 +27,7 @@ func (c *Move) apply(d *Draft) error {
 	}
 	seat := p.Seat
 	if c.MoveID != "" {
-		if version, ok := p.moveIDs.find(c.MoveID); ok {
+		if version, ok := p.moveIDs.find(hashMoveID(c.MoveID)); ok {
 			d.Repeated = version
 			return d.keep()
 		}
@@ -51,7 +52,7 @@ func (c *Move) apply(d *Draft) error {
 	}
 	if c.MoveID != "" {
 		p = d.edit(seat)
-		p.moveIDs = p.moveIDs.with(c.MoveID, d.Version)
+		p.moveIDs = p.moveIDs.with(hashMoveID(c.MoveID), d.Version)
 	}
 	return d.play(games.Input{Kind: games.Move, Seat: seat, Move: move})
 }
@@ -67,7 +68,7 @@ func (r *Room) context() games.Context {
 // play gives the running match an input. If it fails, the draft is as it was.
 func (d *Draft) play(in games.Input) error {
 	d.Steps++
-	state, err := applySafely(d.State, in, d.context())
+	next, err := ask(func() (games.State, error) { return d.State.Apply(in, d.context()) })
 	if err != nil {
 		d.Steps--
 		if illegal, ok := errors.AsType[games.Illegal](err); ok && in.Kind == games.Move {
@@ -76,20 +77,50 @@ func (d *Draft) play(in games.Input) error {
 		return gameFailed(err)
 	}
 	d.Moved = in.Kind == games.Move
-	d.advance(state, in.Seat, in.Move)
+	was := d.Status.Active
+	d.advance(next, Step{Seat: in.Seat, Move: in.Move})
+	for i := range d.Players {
+		seat := d.Players[i].Seat
+		if in.Kind == games.Timeout || d.Moved && seat == in.Seat || d.Active(seat) && !slices.Contains(was, seat) {
+			d.edit(seat).Turn = d.Version
+		}
+	}
 	return nil
 }
 
-// applySafely lets a timeout or a departure go on to abort the match.
-func applySafely(s games.State, in games.Input, ctx games.Context) (_ games.State, err error) {
-	defer contain(&err)
-	return s.Apply(in, ctx)
+// withdraw takes a seat out of the running match, if it is in one.
+func (d *Draft) withdraw(seat int) {
+	if p := d.At(seat); d.Phase() != Playing || !p.Dealt || p.Out {
+		return
+	}
+	if d.play(games.Input{Kind: games.Leave, Seat: seat}) != nil {
+		d.abort() // faulty rules must not trap a player
+	}
+	d.edit(seat).Out = true
 }
 
-// advance moves the match on to a state, and logs the step.
-func (d *Draft) advance(state games.State, seat int, move []byte) {
-	d.State, d.Status = state, state.Status()
-	step := Step{Position: d.Position(), Seat: seat, Move: move, View: state.View(games.Spectator)}
+// A moment is a state of the match, with all that a step asks of it.
+type moment struct {
+	state  games.State
+	status games.Status
+	view   json.RawMessage // the spectator's
+}
+
+// ask makes all of a step's calls to the game. A panic in any of them comes
+// before the draft has changed, so a timeout or a departure can go on to abort the match.
+func ask(step func() (games.State, error)) (n moment, err error) {
+	defer contain(&err)
+	if n.state, err = step(); err != nil {
+		return n, err
+	}
+	n.status, n.view = n.state.Status(), n.state.View(games.Spectator)
+	return n, nil
+}
+
+// advance moves the match on, and logs the step.
+func (d *Draft) advance(to moment, step Step) {
+	d.State, d.Status = to.state, to.status
+	step.Position, step.View = d.Position(), to.view
 	if d.Log.add(len(step.Move) + len(step.View)) {
 		d.Logged = step
 	}

@@ -21,9 +21,14 @@ type Player struct {
 	Ready bool // has voted for the next match
 	// Dealt is set for those who were seated when the match began. Someone who
 	// takes a freed seat later must not see its last holder's secrets.
-	Dealt   bool
-	Plays   uint64 // a bot's moves, so that each takes effect once
+	Dealt bool
+	Out   bool // was dealt in, and has since left the match
+	// Turn is the room's version when the player last moved or became active, a
+	// deadline passed or a match began.
+	Turn uint64
+
 	moveIDs moveIDs
+	unknown string
 }
 
 // Bot reports whether the player is one.
@@ -32,10 +37,12 @@ func (p *Player) Bot() bool { return p.Level != "" }
 // ShownName returns the player's name, or one made from their seat.
 func (p *Player) ShownName() string {
 	if p.Name == "" {
-		return "Player " + strconv.Itoa(p.Seat+1)
+		return defaultName(p.Seat)
 	}
 	return p.Name
 }
+
+func defaultName(seat int) string { return "Player " + strconv.Itoa(seat+1) }
 
 // A PublicPlayer is a seated player as everybody sees them.
 type PublicPlayer struct {

@@ -12,9 +12,10 @@ const (
 
 // A Policy is a room's house rules. The zero Policy is the native door's.
 type Policy struct {
-	FixedOpener  bool // the lowest seat opens every match
-	OneVote      bool // any one player's vote begins the next match
-	CloseOnLeave bool // the room goes when any player leaves
+	FixedOpener bool // the lowest seat opens every match
+	OneVote     bool // any one player's vote begins the next match
+	// Basic is for clients that know only moves, resets and leaving. The room goes when any player leaves.
+	Basic bool
 }
 
 // A SeatPolicy is what goes with a seat, by the door that it was taken through.
@@ -37,7 +38,7 @@ const (
 	GraceAlways
 )
 
-var olderPolicy = Policy{FixedOpener: true, OneVote: true, CloseOnLeave: true}
+var olderPolicy = Policy{FixedOpener: true, OneVote: true, Basic: true}
 
 // Policy returns the house rules of a room that is made through the door.
 func (d Door) Policy() Policy {

@@ -4,7 +4,6 @@
 package room
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -31,6 +30,7 @@ const (
 	Empty   CloseReason = "empty"
 	Expired CloseReason = "expired"
 	Closed  CloseReason = "closed"
+	Absent CloseReason = "absent"
 )
 
 // A Room is the whole stored state of one room. Once committed it is never
@@ -41,8 +41,8 @@ type Room struct {
 	*Rules
 	Players []Player // by ascending seat
 	Host    int
-	Seating uint64 // counts changes of who sits where
-	Gone    Departure
+	Seating uint64      // counts changes of who sits where
+	Gone    []Departure // those who lost their seats at the last change of Seating
 
 	Version uint64 // counts the changes that clients can see
 	Clock   int64  // the time of the last step
@@ -50,13 +50,17 @@ type Room struct {
 	Due     int64  // as in the store's index
 	Memo    []byte // the door's own
 
-	Match  uint64 // 0 until the first begins
-	Opener int
-	Seats  Seats  // at the start of the match
-	Steps  uint64 // inputs applied in this match
-	State  games.State
-	Status games.Status // of State, unless the room itself ended the match
-	Log    Log
+	Match     uint64 // 0 until the first begins
+	StartedAt int64  // in Unix milliseconds
+	Opener    int
+	Seats     Seats  // at the start of the match
+	Steps     uint64 // inputs applied in this match
+	State     games.State
+	Status    games.Status // of State, unless the room itself ended the match
+	Log       Log
+	former    []Member // those of the match who have given up their seats, as in Roster
+
+	unknown string // the stored fields of later releases
 }
 
 // Settings are fixed when a room is made.
@@ -71,6 +75,8 @@ type Settings struct {
 	Origin   string // stands for the creator's address
 	Created  int64
 	Secret   [32]byte // every match's randomness derives from it
+
+	unknown string
 }
 
 // Rules are what a room plays by. A rematch may bring newer ones.
@@ -81,18 +87,20 @@ type Rules struct {
 	Game                   games.Game // nil if this version cannot be found
 }
 
-// A Departure lets every node tell the last player to go why they are out.
+// A Departure lets every node tell a player why they are out.
 type Departure struct {
 	Player PlayerID
-	Kicked bool
+	Reason CloseReason
 }
 
-// Reason returns why the player is out.
-func (d Departure) Reason() CloseReason {
-	if d.Kicked {
-		return Kicked
+// DepartureOf returns why a player has just lost their seat, or the zero Departure.
+func (r *Room) DepartureOf(id PlayerID) Departure {
+	for _, d := range r.Gone {
+		if d.Player == id {
+			return d
+		}
 	}
-	return Left
+	return Departure{}
 }
 
 // Phase returns where the room stands.
@@ -127,8 +135,8 @@ func (r *Room) At(seat int) *Player {
 
 func (r *Room) find(seat int) (i int, ok bool) {
 	for i := range r.Players {
-		if order := cmp.Compare(r.Players[i].Seat, seat); order >= 0 {
-			return i, order == 0
+		if at := r.Players[i].Seat; at >= seat {
+			return i, at == seat
 		}
 	}
 	return len(r.Players), false
@@ -165,7 +173,7 @@ func (r *Room) Active(seat int) bool { return slices.Contains(r.Status.Active, s
 func (r *Room) VisibleTo(door Door) bool { return door == Native || door == r.Door }
 
 // View returns what a seat, or a [games.Spectator], may see of the match. It
-// is nil while waiting.
+// is nil while waiting, and if the game fails to give it.
 func (r *Room) View(seat int) json.RawMessage {
 	if r.State == nil {
 		return nil
@@ -173,6 +181,7 @@ func (r *Room) View(seat int) json.RawMessage {
 	if p := r.At(seat); p == nil || !p.Dealt {
 		seat = games.Spectator
 	}
+	defer contain(new(error))
 	return r.State.View(seat)
 }
 
@@ -181,6 +190,7 @@ func (r *Room) Moves(seat int) []json.RawMessage {
 	if !r.Active(seat) {
 		return nil
 	}
+	defer contain(new(error))
 	return r.State.Moves(seat)
 }
 

@@ -3,8 +3,6 @@ package room
 import (
 	"bytes"
 	"slices"
-
-	"github.com/parlor/parlor/games"
 )
 
 // Create makes a room and seats its creator.
@@ -62,7 +60,7 @@ func (c Leave) apply(d *Draft) error {
 	if err != nil {
 		return err
 	}
-	return d.unseat(p.Seat, Departure{Player: c.Who})
+	return d.unseat(p.Seat, Left)
 }
 
 // seat puts p in the lowest free seat, and starts a match if that fills the room.
@@ -73,13 +71,9 @@ func (d *Draft) seat(p Player) error {
 	case d.Phase() == Playing:
 		return Refuse(RoomFull, "The match has begun; you can watch it")
 	}
-	d.unshare()
+	d.reseat()
 	p.Seat = (^d.occupied()).lowest()
 	d.Players = slices.Insert(d.Players, p.Seat, p) // every lower seat is taken
-	d.Seating++
-	if d.Gone.Player == p.ID {
-		d.Gone = Departure{} // or it would be taken for the reason that they go next
-	}
 	if d.Full() {
 		return d.begin()
 	}
@@ -87,20 +81,19 @@ func (d *Draft) seat(p Player) error {
 }
 
 // unseat takes a player out of the room, and out of a running match.
-func (d *Draft) unseat(seat int, why Departure) error {
-	if d.Phase() == Playing && d.play(games.Input{Kind: games.Leave, Seat: seat}) != nil {
-		d.abort() // faulty rules must not trap a player
-	}
-	d.unshare()
-	d.Players = slices.DeleteFunc(d.Players, func(p Player) bool { return p.Seat == seat })
-	d.Seating++
-	d.Gone = why
+func (d *Draft) unseat(seat int, why CloseReason) error {
+	d.withdraw(seat)
+	d.reseat()
+	i, _ := d.find(seat)
+	d.keepInRoster(&d.Players[i])
+	d.Gone = append(d.Gone, Departure{d.Players[i].ID, why})
+	d.Players = slices.Delete(d.Players, i, i+1)
 
 	humans := d.humans()
 	switch {
 	case humans == 0:
 		return d.close(Empty)
-	case d.Policy.CloseOnLeave:
+	case d.Policy.Basic:
 		return d.close(Closed)
 	case d.Host == seat:
 		d.Host = humans.lowest()

@@ -65,19 +65,22 @@ func (d *Draft) begin() error {
 		next.Opener = d.Opener + 1 + later.lowest()
 	}
 	next.Match++
-	next.Steps = 0
-	state, err := next.Game.Start(next.table(), next.context())
+	next.Steps, next.StartedAt, next.former = 0, d.Clock+d.env.Skew, nil
+	first, err := ask(func() (games.State, error) { return next.Game.Start(next.table(), next.context()) })
 	if err != nil {
 		return gameFailed(err)
 	}
 
-	*d.Room = next
+	previous := d.Members()
+	d.cutShort()
+	*d.Room, d.Began = next, true
 	d.unshare()
 	for i := range d.Players {
-		d.Players[i].Ready, d.Players[i].Dealt = false, true
+		p := &d.Players[i]
+		p.Ready, p.Dealt, p.Out, p.Turn = false, true, false, d.Version
 	}
 	d.TrimLog = d.Log.begin(d.Match)
-	d.advance(state, games.Spectator, nil)
+	d.advance(first, Step{Seat: games.Spectator, Previous: previous})
 	return nil
 }
 
@@ -100,7 +103,8 @@ func (d *Draft) newestRules() *Rules {
 const maxOptionsBytes = 8 << 10
 
 // NewRules checks a room's options against its game.
-func NewRules(g games.Game, options []byte) (*Rules, error) {
+func NewRules(g games.Game, options []byte) (_ *Rules, err error) {
+	defer contain(&err)
 	if len(options) > maxOptionsBytes {
 		return nil, Refuse(BadRequest, "The options may take up to %d bytes", maxOptionsBytes)
 	}

@@ -14,7 +14,8 @@ type Command interface {
 
 // Env is all that a step knows of the world.
 type Env struct {
-	Now int64 // on the store's clock, in milliseconds
+	Now  int64 // on the store's clock, in milliseconds
+	Skew int64 // the Unix time less Now
 	// Games gives the newest version of a game, or nil.
 	Games interface{ Get(name string) games.Game }
 }
@@ -25,13 +26,17 @@ type Draft struct {
 	Effect   Effect
 	Closed   CloseReason // why the room goes, if Effect is Deleted
 	Moved    bool
+	Began    bool // a match
 	Finished bool
+	// CutShort is the room as it was, if the step did away with a running match.
+	CutShort *Room
 	Logged   Step   // has no View if there is nothing to log
 	TrimLog  uint64 // the log may be dropped below this position
 	// Repeated is the version first made by a move that has been sent again.
 	Repeated uint64
 
 	env    Env
+	prev   *Room
 	shared bool // Players is still the previous room's
 }
 
@@ -51,7 +56,7 @@ const (
 // arguments. Its errors are always an [*Error].
 func Apply(r *Room, cmd Command, env Env) (_ *Draft, err error) {
 	defer contain(&err)
-	d := &Draft{Room: new(Room), env: env, shared: true}
+	d := &Draft{Room: new(Room), env: env, prev: r, shared: true}
 	if r != nil {
 		*d.Room = *r
 	} else if _, ok := cmd.(*Create); !ok {
@@ -65,6 +70,9 @@ func Apply(r *Room, cmd Command, env Env) (_ *Draft, err error) {
 	if d.Effect == Quiet {
 		d.Version--
 	}
+	if d.Effect == Deleted && (r == nil || d.Seating == r.Seating) {
+		d.Gone = nil // it is news no longer
+	}
 	return d, nil
 }
 
@@ -76,7 +84,25 @@ func (d *Draft) keep() error {
 
 func (d *Draft) close(reason CloseReason) error {
 	d.Effect, d.Closed = Deleted, reason
+	d.cutShort()
 	return nil
+}
+
+// cutShort is called before a match is replaced or deleted.
+func (d *Draft) cutShort() {
+	if d.Phase() == Playing {
+		d.CutShort = new(*d.Room)
+		d.shared = true
+	}
+}
+
+// reseat is called before any change of who sits where.
+func (d *Draft) reseat() {
+	d.unshare()
+	if d.prev == nil || d.Seating == d.prev.Seating {
+		d.Seating++
+		d.Gone = nil
+	}
 }
 
 // unshare makes d.Players safe to change.

@@ -5,6 +5,7 @@ package rulebook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -118,7 +119,7 @@ func (b *Book) find(ctx context.Context, name, version string) (games.Game, erro
 }
 
 func (b *Book) logLost(game string, err error) {
-	b.Log.Error("a stored match cannot be loaded", "game", game, "error", err)
+	b.Log.Error("a stored match cannot be loaded", "game", game, "error", cmp.Or(room.Cause(err), err))
 }
 
 // A cache starts afresh when it is full.

@@ -1,0 +1,78 @@
+package room
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/parlor/parlor/games"
+)
+
+// maxFormer bounds the players who have left one match and are still in its
+// roster. Only a game that seats newcomers can have more.
+const maxFormer = games.MaxSeats
+
+// A Member is someone who played in a match.
+type Member struct {
+	Seat int    `json:"seat"`
+	Name string `json:"name"`
+	Bot  bool   `json:"bot"`
+	// Left says that they have given up the seat, in the match or since.
+	Left bool `json:"left"`
+	// Out says that they left or resigned before the match ended.
+	Out bool `json:"out"`
+
+	ID      PlayerID `json:"-"` // zero for a bot
+	unknown string
+}
+
+// Roster yields everyone who played in the room's latest match, by seat, and
+// for one seat in the order that they held it.
+//
+// Those who still have their seats are read from the players, so that most
+// rosters take no room in the record.
+func (r *Room) Roster() iter.Seq[Member] {
+	return func(yield func(Member) bool) {
+		players, former := r.Players, r.former
+		for len(players)+len(former) > 0 {
+			if len(players) == 0 || len(former) > 0 && former[0].Seat <= players[0].Seat {
+				if !yield(former[0]) {
+					return
+				}
+				former = former[1:]
+				continue
+			}
+			if players[0].Dealt && !yield(players[0].member()) {
+				return
+			}
+			players = players[1:]
+		}
+	}
+}
+
+// Members returns the [Room.Roster] as a list, which is never nil.
+func (r *Room) Members() []Member { return slices.AppendSeq([]Member{}, r.Roster()) }
+
+func (p *Player) member() Member {
+	return Member{ID: p.ID, Seat: p.Seat, Name: p.ShownName(), Bot: p.Bot(), Out: p.Out}
+}
+
+// keepInRoster is called as a player gives up their seat.
+func (d *Draft) keepInRoster(p *Player) {
+	if !p.Dealt {
+		return
+	}
+	m := p.member()
+	m.Left = true
+	former := slices.Clone(d.former)
+	if len(former) >= maxFormer {
+		// The first of any two who held one seat goes.
+		for i := range len(former) - 1 {
+			if former[i].Seat == former[i+1].Seat {
+				former = slices.Delete(former, i, i+1)
+				break
+			}
+		}
+	}
+	after, _ := slices.BinarySearchFunc(former, m.Seat+1, func(m Member, seat int) int { return m.Seat - seat })
+	d.former = slices.Insert(former, after, m)
+}

@@ -1,0 +1,64 @@
+package rooms
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// capacity keeps rooms that are made at the same time from passing a limit together.
+type capacity struct {
+	// Far from any limit, makers share the lock. Near one they go one at a time.
+	mu     sync.RWMutex // taken before a room's lock
+	making atomic.Int32
+}
+
+// reserve finds space for one more room, given a function that returns how many
+// more fit, or the refusal. Call release once the room is stored, or is not to be.
+func (c *capacity) reserve(space func() (int, error)) (release func(), err error) {
+	c.mu.RLock()
+	making := c.making.Add(1)
+	release = func() {
+		c.making.Add(-1)
+		c.mu.RUnlock()
+	}
+	n, err := space()
+	if err == nil && n >= int(making) {
+		return release, nil
+	}
+	release()
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	if _, err := space(); err != nil {
+		c.mu.Unlock()
+		return nil, err
+	}
+	return c.mu.Unlock, nil
+}
+
+// reserveRoom finds space for one more room on the server, and for the client's address.
+func (c *Client) reserveRoom() (release func(), err error) {
+	return c.s.capacity.reserve(c.spaceForRooms)
+}
+
+func (c *Client) spaceForRooms() (int, error) {
+	s := c.s
+	count, err := s.Count()
+	switch {
+	case err != nil:
+		return 0, err
+	case count >= s.cfg.MaxRooms:
+		return 0, Refuse(RateLimited, "This server holds as many rooms as it may")
+	case s.cfg.NoRateLimits:
+		return s.cfg.MaxRooms - count, nil
+	}
+	open, err := s.store.Tagged(s.ctx, originTag(origin(c.addr)), "", maxRoomsPerAddress)
+	switch {
+	case err != nil:
+		return 0, s.unavailable(err)
+	case len(open) == maxRoomsPerAddress:
+		return 0, Refuse(RateLimited, "Your address has %d rooms open", maxRoomsPerAddress)
+	}
+	return min(s.cfg.MaxRooms-count, maxRoomsPerAddress-len(open)), nil
+}
