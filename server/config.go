@@ -27,10 +27,17 @@ type Config struct {
 	// takes the place of a Socket.IO client's token: all connections with one
 	// identity are one player. It is called concurrently.
 	Authenticate func(context.Context, Handshake) (identity string, err error)
-	// MatchFinished, if set, is called on a goroutine of its own once a match's
-	// outcome is stored, by the one node that stored it. A crash at that moment
-	// loses the call. [Server.Shutdown] waits for it.
+	// MatchFinished, if set, is called at most once for each outcome, on a
+	// goroutine of its own on one node. The call is lost only if the process dies
+	// just as it is made. [Server.Shutdown] waits for it.
 	MatchFinished func(Match)
+	// RecordResult, if set, is called for each match that ends, from a record that
+	// was stored with its ending. It is called again, after crashes and on any
+	// node, until it returns nil, and now and then even after that: tell repeats by
+	// [Result.ID]. A match that a rematch or its room's deletion cuts short is
+	// [games.Aborted]. Calls are concurrent and in no order. Their context ends
+	// with [Server.Shutdown], which waits for them.
+	RecordResult func(context.Context, Result) error
 	// Logger defaults to [slog.Default], or under [Main] to what LOG_LEVEL and
 	// LOG_FORMAT ask for.
 	Logger *slog.Logger

@@ -47,7 +47,7 @@ type Server struct {
 	// listening is nil unless the listener is this package's own.
 	listening net.Addr
 
-	store     rooms.Store
+	store     rooms.Batcher
 	storeKind string
 	backup    func(io.Writer) error // nil if the store has no way
 	games     *games.Registry
@@ -146,6 +146,11 @@ func (s *Server) startRooms() (err error) {
 		OnCommit:     s.metrics.Commit,
 		OnMove:       s.metrics.Move,
 	}
+	var recorders []recorder
+	if s.cfg.RecordResult != nil {
+		recorders = append(recorders, s.startResults())
+	}
+	cfg.Record = record(recorders)
 	if s.cfg.MatchFinished != nil {
 		cfg.OnFinish = s.matchFinished
 	}
