@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	redigo "github.com/gomodule/redigo/redis"
+
 	"github.com/parlor/parlor/internal/store"
 )
 
@@ -46,7 +48,7 @@ func BenchmarkMove(b *testing.B) {
 }
 
 func (s *server) cpuSeconds() (total float64) {
-	info, _ := s.do("INFO", "cpu").Text()
+	info, _ := redigo.String(s.try("INFO", "cpu"))
 	for line := range strings.Lines(info) {
 		if name, value, _ := strings.Cut(strings.TrimSpace(line), ":"); name == "used_cpu_sys" || name == "used_cpu_user" {
 			seconds, err := strconv.ParseFloat(value, 64)

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 
 	"github.com/parlor/parlor/internal/store"
 )
@@ -49,7 +49,11 @@ type batch struct {
 func newBatch() *batch { return &batch{changes: map[string]bool{}, done: make(chan struct{})} }
 
 func newBus(s *Store, prefix string) *bus {
-	return &bus{store: s, prefix: prefix, wake: make(chan struct{}, 1), topics: map[string]bool{}, next: newBatch()}
+	b := &bus{store: s, prefix: prefix, wake: make(chan struct{}, 1), next: newBatch()}
+	// This also keeps the connection subscribed, so that a PONG has one form.
+	b.topics = map[string]bool{b.probeTopic(): true}
+	b.next.changes[b.probeTopic()] = true
+	return b
 }
 
 // Bus implements [store.Store].
@@ -58,7 +62,7 @@ func (s *Store) Bus() store.Bus { return s.bus }
 func (b *bus) Listen(receive func(store.Message)) { b.receive.Store(&receive) }
 
 func (b *bus) Publish(ctx context.Context, topic string, data []byte) error {
-	if err := b.store.do(ctx, "PUBLISH", b.prefix+topic, noteMark+string(data)).Err(); err != nil {
+	if _, err := b.store.do(ctx, "PUBLISH", b.prefix+topic, noteMark+string(data)); err != nil {
 		return fmt.Errorf("redis: publish: %w", err)
 	}
 	return nil
@@ -133,10 +137,11 @@ func (b *bus) run(ctx context.Context) {
 		}
 		b.fail(err)
 		// The Gap sets off reloads, so it waits until they can succeed.
-		for back := false; !back; back = b.store.do(ctx, "PING").Err() == nil {
+		for err != nil {
 			if !sleep(ctx, redialInterval) {
 				return
 			}
+			_, err = b.store.do(ctx, "PING")
 		}
 		b.resubscribe()
 	}
@@ -159,21 +164,24 @@ func (b *bus) resubscribe() {
 	b.next.changes, b.next.gap = maps.Clone(b.topics), true
 }
 
-// serve uses one connection until its first error. Left to itself, the library
-// would reconnect without saying that messages were lost.
+// serve uses one connection until its first error, which it returns.
 func (b *bus) serve(ctx context.Context) error {
+	dialed, err := b.store.dial(ctx)
+	if err != nil {
+		return err
+	}
+	conn := redigo.PubSubConn{Conn: dialed}
 	ctx, cancel := context.WithCancelCause(ctx)
-	conn := b.store.client.Subscribe(ctx)
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
 	defer func() { _ = conn.Close() }()
-	watchers.Go(func() { cancel(b.read(ctx, conn)) })
+	watchers.Go(func() { cancel(b.read(conn)) })
 	watchers.Go(func() { cancel(b.probe(ctx)) })
 
 	ping := time.NewTicker(pingInterval)
 	defer ping.Stop()
 	for ctx.Err() == nil {
-		if err := b.send(ctx, conn); err != nil {
+		if err := b.send(conn); err != nil {
 			cancel(err)
 		}
 		select {
@@ -185,13 +193,13 @@ func (b *bus) serve(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-func (b *bus) send(ctx context.Context, conn *goredis.PubSub) error {
+func (b *bus) send(conn redigo.PubSubConn) error {
 	b.mu.Lock()
 	changes := b.next.changes
 	b.sent, b.next = append(b.sent, b.next), newBatch()
 	b.mu.Unlock()
 
-	var add, drop []string
+	var add, drop []any
 	for topic, wanted := range changes {
 		if wanted {
 			add = append(add, b.prefix+topic)
@@ -201,33 +209,31 @@ func (b *bus) send(ctx context.Context, conn *goredis.PubSub) error {
 	}
 	// In pieces, since Redis serves nobody else during a command.
 	for channels := range slices.Chunk(add, 1000) {
-		if err := conn.Subscribe(ctx, channels...); err != nil {
+		if err := conn.Subscribe(channels...); err != nil {
 			return err
 		}
 	}
 	for channels := range slices.Chunk(drop, 1000) {
-		if err := conn.Unsubscribe(ctx, channels...); err != nil {
+		if err := conn.Unsubscribe(channels...); err != nil {
 			return err
 		}
 	}
-	return conn.Ping(ctx)
+	return conn.Ping("")
 }
 
-func (b *bus) read(ctx context.Context, conn *goredis.PubSub) error {
+func (b *bus) read(conn redigo.PubSubConn) error {
 	for {
-		reply, err := conn.ReceiveTimeout(ctx, pingInterval+callTimeout)
-		if err != nil {
-			return err
-		}
-		switch reply := reply.(type) {
-		case *goredis.Message:
+		switch reply := conn.ReceiveWithTimeout(pingInterval + callTimeout).(type) {
+		case error:
+			return reply
+		case redigo.Message:
 			topic := strings.TrimPrefix(reply.Channel, b.prefix)
-			if m, ok := parseMessage(b.store.node, topic, reply.Payload); ok {
+			if m, ok := parseMessage(b.store.node, topic, string(reply.Data)); ok {
 				b.deliver(m)
 			} else if topic == b.probeTopic() {
 				b.echoed.Store(true)
 			}
-		case *goredis.Pong:
+		case redigo.Pong:
 			b.confirm()
 		}
 	}

@@ -6,22 +6,20 @@ import (
 	"fmt"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 )
 
-var claimScript = goredis.NewScript(`
+const claimSource = `
 local holder = redis.call('GET', KEYS[1]) or ARGV[1]
 if holder == ARGV[1] then
   redis.call('SET', KEYS[1], holder, 'PX', ARGV[2])
 end
-return holder`)
+return holder`
 
 // Claim gives a name to holder for ttl, unless another has it, and returns
 // whoever has it now. Claiming again renews.
 func (s *Store) Claim(ctx context.Context, name, holder string, ttl time.Duration) (string, error) {
-	holder, err := s.call(ctx, func(ctx context.Context) *goredis.Cmd {
-		return claimScript.Run(ctx, s.client, []string{s.prefix + "claim:" + name}, holder, ttl.Milliseconds())
-	}).Text()
+	holder, err := redigo.String(s.do(ctx, "EVAL", claimSource, 1, s.prefix+"claim:"+name, holder, ttl.Milliseconds()))
 	if err != nil {
 		return "", fmt.Errorf("redis: claim: %w", err)
 	}
@@ -30,8 +28,8 @@ func (s *Store) Claim(ctx context.Context, name, holder string, ttl time.Duratio
 
 // Holder returns who has claimed a name, or "" if nobody has.
 func (s *Store) Holder(ctx context.Context, name string) (string, error) {
-	holder, err := s.do(ctx, "GET", s.prefix+"claim:"+name).Text()
-	if err != nil && !errors.Is(err, goredis.Nil) {
+	holder, err := redigo.String(s.do(ctx, "GET", s.prefix+"claim:"+name))
+	if err != nil && !errors.Is(err, redigo.ErrNil) {
 		return "", fmt.Errorf("redis: look up a claim: %w", err)
 	}
 	return holder, nil

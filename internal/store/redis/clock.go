@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 var (
 	//go:embed clock.lua
 	clockSource string
-	clockScript = goredis.NewScript(clockSource)
+	clockScript = redigo.NewScript(2, clockSource)
 )
 
 // Now implements [store.Store]. It stands still while Redis is away, and steps
@@ -30,12 +30,14 @@ var (
 func (s *Store) Now() int64 { return s.clock.now() }
 
 // syncClock reads the store's clock, and keeps it running for hold.
-func (s *Store) syncClock(ctx context.Context, via goredis.Scripter, hold time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
+func (s *Store) syncClock(ctx context.Context, hold time.Duration) error {
+	return s.withConn(ctx, func(ctx context.Context, conn redigo.Conn) error { return s.syncClockOn(ctx, conn, hold) })
+}
+
+func (s *Store) syncClockOn(ctx context.Context, conn redigo.Conn, hold time.Duration) error {
 	known := s.clock.lastReading()
-	keys := []string{s.prefix + "meta", s.prefix + "leases"}
-	reading, err := clockScript.Run(ctx, via, keys, format, s.node, hold.Milliseconds(), lease.Milliseconds(), s.started.Load()).Int64()
+	reading, err := redigo.Int64(clockScript.DoContext(ctx, conn, s.prefix+"meta", s.prefix+"leases",
+		format, s.node, hold.Milliseconds(), lease.Milliseconds(), s.started.Load()))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"net"
 	"testing"
 
+	redigo "github.com/gomodule/redigo/redis"
+
 	"github.com/parlor/parlor/internal/store"
 )
 
@@ -20,7 +22,8 @@ func TestSubscriptionFollowsTheAddress(t *testing.T) {
 	old.do("REPLICAOF", host, port)
 
 	eventually(t, "the node subscribes at the new primary", func() bool {
-		return promoted.admin.PubSubNumSub(t.Context(), "parlor:0:room/a").Val()["parlor:0:room/a"] == 1
+		channels, _ := redigo.Strings(promoted.try("PUBSUB", "CHANNELS", "*room/a"))
+		return len(channels) == 1
 	})
 	in.next(store.Gap)
 	must(t, create(t, open(t, promoted.url()), "room/a"))

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"testing"
 
+	redigo "github.com/gomodule/redigo/redis"
+
 	"github.com/parlor/parlor/internal/store"
 )
 
@@ -36,7 +38,7 @@ func TestFormat1(t *testing.T) {
 		}
 	}
 
-	expect("2")(server.do("HGET", "parlor:meta", "format").Text())
+	expect("2")(redigo.String(server.try("HGET", "parlor:meta", "format")))
 	if now := s.Now(); now < clock+500 || now > clock+600_000 {
 		t.Errorf("the clock reads %d, want it to go on from the end of the last lease", now)
 	}
@@ -50,7 +52,7 @@ func TestFormat1(t *testing.T) {
 	// Deleting finds the record's tags by its own list of them.
 	must(t, s.Commit(ctx, &store.Change{Key: "room/a", From: rev(2)}))
 	expect(0)(s.Count(ctx, "room"))
-	expect(0)(server.do("EXISTS", "parlor:record:room/a", "parlor:log:room/a", "parlor:tag:open", "parlor:tag:p/1", "parlor:due").Int())
+	expect(0)(redigo.Int(server.try("EXISTS", "parlor:record:room/a", "parlor:log:room/a", "parlor:tag:open", "parlor:tag:p/1", "parlor:due")))
 }
 
 // Raising the format stops every older node, so a node that cannot start must not.
@@ -59,7 +61,7 @@ func TestFailedStartLeavesTheFormat(t *testing.T) {
 	server.do("HSET", "parlor:meta", "format", 1)
 	server.do("ACL", "SETUSER", "mute", "on", ">s3cret", "~*", "resetchannels", "+@all")
 	_, err := logOf(t, "redis://mute:s3cret@"+server.addr)
-	if found, _ := server.do("HGET", "parlor:meta", "format").Int(); err == nil || found != 1 {
+	if found, _ := redigo.Int(server.try("HGET", "parlor:meta", "format")); err == nil || found != 1 {
 		t.Fatalf("Open returned %v, and left format %d", err, found)
 	}
 }

@@ -42,18 +42,18 @@ func FuzzURL(f *testing.F) {
 		const mark = "s3cr3t"
 		password := before + mark + after
 
-		options, _, err := parseURL("redis://" + url.UserPassword(user, password).String() + "@host")
-		if err != nil || options.Username != user || options.Password != password {
-			t.Errorf("percent-encoded, %q and %q were read as %+v, %v", user, password, options, err)
+		server, _, err := parseURL("redis://" + url.UserPassword(user, password).String() + "@host")
+		if err != nil || server.user != user || server.password != password {
+			t.Errorf("percent-encoded, %q and %q were read as %+v, %v", user, password, server, err)
 		}
 
 		if decoded, _ := url.QueryUnescape(rest); strings.Contains(rest+decoded, mark) {
 			return
 		}
-		options, _, err = parseURL("redis://" + user + ":" + password + "@" + rest)
+		server, _, err = parseURL("redis://" + user + ":" + password + "@" + rest)
 		shown := fmt.Sprint(err)
 		if err == nil {
-			shown = options.Addr // which is logged
+			shown = server.addr // which is logged
 		}
 		if strings.Contains(shown, mark) {
 			t.Errorf("%q holds the password", shown)

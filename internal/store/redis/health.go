@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 )
 
 const beatInterval = lease / 4
@@ -36,7 +36,7 @@ func (s *Store) unreachable() error {
 
 func (s *Store) beatUntil(ctx context.Context) {
 	for sleep(ctx, beatInterval) {
-		err := s.syncClock(ctx, s.client, lease)
+		err := s.syncClock(ctx, lease)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
@@ -54,8 +54,8 @@ func (s *Store) beatUntil(ctx context.Context) {
 // allowsReads reports whether a heartbeat's error came from a server whose
 // records may be read: one that has loaded them, in a format that this node knows.
 func allowsReads(err error) bool {
-	_, isReply := errors.AsType[goredis.Error](err)
-	return isReply && !goredis.HasErrorPrefix(err, "LOADING") && !goredis.HasErrorPrefix(err, "FORMAT")
+	_, isReply := errors.AsType[redigo.Error](err)
+	return isReply && !refusedWith(err, "LOADING") && !refusedWith(err, "FORMAT")
 }
 
 // sleep reports whether d passed before ctx ended.
@@ -72,12 +72,12 @@ func sleep(ctx context.Context, d time.Duration) bool {
 // often forbid CONFIG, so it takes what it can from INFO.
 func (s *Store) warnOfRisks(ctx context.Context) {
 	settings := map[string]string{}
-	info, _ := s.do(ctx, "INFO").Text()
+	info, _ := redigo.String(s.do(ctx, "INFO"))
 	for line := range strings.Lines(info) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
 		settings[name] = value
 	}
-	if pair, _ := s.do(ctx, "CONFIG", "GET", "appendfsync").StringSlice(); len(pair) == 2 {
+	if pair, _ := redigo.Strings(s.do(ctx, "CONFIG", "GET", "appendfsync")); len(pair) == 2 {
 		settings[pair[0]] = pair[1]
 	}
 

@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 
 	"github.com/parlor/parlor/internal/store"
 )
@@ -74,7 +74,7 @@ func TestDroppedSubscriptionsComeBack(t *testing.T) {
 
 	server.do("CLIENT", "KILL", "TYPE", "pubsub")
 	in.next(store.Gap)
-	if channels, _ := server.do("PUBSUB", "CHANNELS", "*room/*").Slice(); len(channels) != topics-1 {
+	if channels, _ := redigo.Values(server.try("PUBSUB", "CHANNELS", "*room/*")); len(channels) != topics-1 {
 		t.Fatalf("%d channels after the Gap, want %d", len(channels), topics-1)
 	}
 }
@@ -99,10 +99,10 @@ func TestSilentConnectionsAreReplaced(t *testing.T) {
 	in := listenTo(t, s)
 	must(t, s.Bus().Subscribe(t.Context(), "chat"))
 
-	var held []*goredis.Conn
+	var held []redigo.Conn
 	for range 25 {
-		held = append(held, s.client.Conn())
-		must(t, held[len(held)-1].Ping(t.Context()).Err())
+		held = append(held, s.pool.Get())
+		must(t, held[len(held)-1].Err())
 	}
 	for _, conn := range held {
 		must(t, conn.Close()) // leaves it idle in the pool
@@ -156,7 +156,7 @@ func TestClockStopsWhileNoNodeIsUp(t *testing.T) {
 	server := startServer(t)
 	first := open(t, server.url())
 	must(t, first.Close())
-	stopped, _ := server.do("HGET", "parlor:meta", "clock").Int64()
+	stopped, _ := redigo.Int64(server.try("HGET", "parlor:meta", "clock"))
 	// An hour passes.
 	server.do("HINCRBY", "parlor:meta", "seen", -time.Hour.Milliseconds())
 	if drift := open(t, server.url()).Now() - stopped; drift < 0 || drift > patience.Milliseconds() {
@@ -231,4 +231,23 @@ func TestClockBetweenReadings(t *testing.T) {
 		c.set(1000, 5200)
 		want("follows older data", 1000)
 	})
+}
+
+func TestOneCallFindsOutThatAllConnectionsWereCut(t *testing.T) {
+	server := startServer(t)
+	s := open(t, server.url())
+	held := []redigo.Conn{s.pool.Get(), s.pool.Get(), s.pool.Get(), s.pool.Get()}
+	for _, conn := range held {
+		must(t, conn.Close())
+	}
+	server.do("CLIENT", "KILL", "TYPE", "normal")
+	failed := 0
+	for range held {
+		if s.syncClock(t.Context(), lease) != nil {
+			failed++
+		}
+	}
+	if failed > 1 {
+		t.Fatalf("%d calls failed", failed)
+	}
 }

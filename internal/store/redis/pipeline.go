@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 )
 
 const (
@@ -16,27 +16,29 @@ const (
 
 // A queuedCommit is one run of the commit script.
 type queuedCommit struct {
-	keys  []string
+	args  []any // the keys first
 	since time.Time
-	args  []any
-	reply *goredis.Cmd
-	done  chan struct{} // closed once reply is set
+	reply any
+	err   error
+	done  chan struct{} // closed once reply and err are set
 }
 
 // runCommit sends the script along with whatever else is waiting. That nearly
 // halves what a move costs Redis in BenchmarkMove.
-func (s *Store) runCommit(ctx context.Context, keys []string, args []any) *goredis.Cmd {
-	q := &queuedCommit{keys: keys, args: args, since: time.Now(), done: make(chan struct{})}
+func (s *Store) runCommit(ctx context.Context, args []any) (any, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	q := &queuedCommit{args: args, since: time.Now(), done: make(chan struct{})}
 	select {
 	case s.commits <- q:
 	case <-ctx.Done():
-		return goredis.NewCmdResult(nil, ctx.Err())
+		return nil, ctx.Err()
 	}
 	<-q.done // not ctx: the arguments are the caller's, and in use until then
-	if goredis.HasErrorPrefix(q.reply.Err(), "NOSCRIPT") {
-		return commitScript.Eval(ctx, s.client, keys, args...)
+	if refusedWith(q.err, "NOSCRIPT") {
+		return s.do(ctx, "EVAL", append([]any{commitSource, commitKeys}, args...)...)
 	}
-	return q.reply
+	return q.reply, q.err
 }
 
 // sendCommits never waits for a group to fill.
@@ -64,12 +66,24 @@ func (s *Store) sendCommits(ctx context.Context) {
 func (s *Store) sendGroup(ctx context.Context, group []*queuedCommit) {
 	ctx, cancel := context.WithDeadline(ctx, group[0].since.Add(callTimeout))
 	defer cancel()
-	pipe := s.client.Pipeline()
-	for _, q := range group {
-		q.reply = commitScript.EvalSha(ctx, pipe, q.keys, q.args...)
-	}
-	_, _ = pipe.Exec(ctx) // each reply has its own error
-	for _, q := range group {
+	var replies []any
+	err := s.withConn(ctx, func(ctx context.Context, conn redigo.Conn) (err error) {
+		for _, q := range group {
+			if err := commitScript.SendHash(conn, q.args...); err != nil {
+				return err
+			}
+		}
+		replies, err = redigo.Values(redigo.DoWithTimeout(conn, timeLeft(ctx), "")) // "" sends all and reads each reply
+		return err
+	})
+	for i, q := range group {
+		if err != nil {
+			q.err = err
+		} else if refusal, ok := replies[i].(redigo.Error); ok {
+			q.err = refusal
+		} else {
+			q.reply = replies[i]
+		}
 		close(q.done)
 	}
 }

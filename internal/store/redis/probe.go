@@ -25,7 +25,6 @@ func (b *bus) probe(ctx context.Context) error {
 // missesEcho needs no timeout: a server sends a message ahead of its answer to
 // a later SUBSCRIBE. Errors are left to the heartbeat and the reader.
 func (b *bus) missesEcho(ctx context.Context) bool {
-	return b.store.do(ctx, "PUBLISH", b.prefix+b.probeTopic(), "").Err() == nil &&
-		b.Subscribe(ctx, b.probeTopic()) == nil &&
-		!b.echoed.Swap(false)
+	_, err := b.store.do(ctx, "PUBLISH", b.prefix+b.probeTopic(), "")
+	return err == nil && b.Subscribe(ctx, b.probeTopic()) == nil && !b.echoed.Swap(false)
 }

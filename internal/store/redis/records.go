@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 
 	"github.com/parlor/parlor/internal/store"
 )
@@ -15,29 +15,29 @@ import (
 var (
 	//go:embed commit.lua
 	commitSource string
-	commitScript = goredis.NewScript(commitSource)
+	commitScript = redigo.NewScript(commitKeys, commitSource)
 )
 
 const (
+	commitKeys   = 2 // the record and its log
 	seqSize      = 8
 	revisionSize = 16
 )
 
 // Load implements [store.Store].
 func (s *Store) Load(ctx context.Context, key string) (store.Record, error) {
-	fields, err := s.do(ctx, "HMGET", s.prefix+"record:"+key, "rev", "value").Slice()
+	fields, err := redigo.ByteSlices(s.do(ctx, "HMGET", s.prefix+"record:"+key, "rev", "value"))
 	if err != nil {
 		return store.Record{}, fmt.Errorf("redis: load: %w", err)
 	}
-	if fields[0] == nil {
+	rev, value := fields[0], fields[1]
+	if rev == nil {
 		return store.Record{}, nil
 	}
-	rev, _ := fields[0].(string)
-	value, ok := fields[1].(string)
-	if !ok || len(rev) != revisionSize {
+	if value == nil || len(rev) != revisionSize {
 		return store.Record{}, fmt.Errorf("redis: the record %q is damaged", key)
 	}
-	return store.Record{Rev: readRevision([]byte(rev)), Value: []byte(value)}, nil
+	return store.Record{Rev: readRevision(rev), Value: value}, nil
 }
 
 // Commit implements [store.Store]. It sends the change at most once.
@@ -57,6 +57,7 @@ func (s *Store) CommitWith(ctx context.Context, c *store.Change, puts []store.Pu
 		trim = seqBytes(c.TrimLog)
 	}
 	args := []any{
+		s.prefix + "record:" + c.Key, s.prefix + "log:" + c.Key,
 		revisionArg(c.From), revisionArg(c.To), c.Value, entry, trim,
 		s.bus.prefix + c.Key, hintHeader(s.node, c.From, c.To),
 	}
@@ -74,8 +75,7 @@ func (s *Store) CommitWith(ctx context.Context, c *store.Change, puts []store.Pu
 		args = appendIndex(append(args, p.Key, revisionArg(p.To), p.Value), &p.Index)
 	}
 
-	keys := []string{s.prefix + "record:" + c.Key, s.prefix + "log:" + c.Key}
-	done, err := s.call(ctx, func(ctx context.Context) *goredis.Cmd { return s.runCommit(ctx, keys, args) }).Bool()
+	done, err := redigo.Bool(s.runCommit(ctx, args))
 	switch {
 	case err != nil:
 		return fmt.Errorf("redis: commit: %w", err)
@@ -87,7 +87,7 @@ func (s *Store) CommitWith(ctx context.Context, c *store.Change, puts []store.Pu
 
 // Log implements [store.Store].
 func (s *Store) Log(ctx context.Context, key string, from uint64, limit int) ([]store.Entry, error) {
-	members, err := s.do(ctx, "ZRANGEBYLEX", s.prefix+"log:"+key, "["+string(seqBytes(from)), "+", "LIMIT", 0, limit).StringSlice()
+	members, err := redigo.ByteSlices(s.do(ctx, "ZRANGEBYLEX", s.prefix+"log:"+key, "["+string(seqBytes(from)), "+", "LIMIT", 0, limit))
 	if err != nil {
 		return nil, fmt.Errorf("redis: read a log: %w", err)
 	}
@@ -96,15 +96,14 @@ func (s *Store) Log(ctx context.Context, key string, from uint64, limit int) ([]
 		if len(member) < seqSize {
 			return nil, fmt.Errorf("redis: the log of %q is damaged", key)
 		}
-		b := []byte(member)
-		entries = append(entries, store.Entry{Seq: binary.BigEndian.Uint64(b), Data: b[seqSize:]})
+		entries = append(entries, store.Entry{Seq: binary.BigEndian.Uint64(member), Data: member[seqSize:]})
 	}
 	return entries, nil
 }
 
 // Tagged implements [store.Store].
 func (s *Store) Tagged(ctx context.Context, tag, after string, limit int) ([]string, error) {
-	keys, err := s.do(ctx, "ZRANGEBYLEX", s.prefix+"tag:"+tag, "("+after, "+", "LIMIT", 0, limit).StringSlice()
+	keys, err := redigo.Strings(s.do(ctx, "ZRANGEBYLEX", s.prefix+"tag:"+tag, "("+after, "+", "LIMIT", 0, limit))
 	if err != nil {
 		return nil, fmt.Errorf("redis: list by tag: %w", err)
 	}
@@ -113,7 +112,7 @@ func (s *Store) Tagged(ctx context.Context, tag, after string, limit int) ([]str
 
 // Due implements [store.Store].
 func (s *Store) Due(ctx context.Context, now int64, limit int) ([]string, error) {
-	keys, err := s.do(ctx, "ZRANGEBYSCORE", s.prefix+"due", "-inf", now, "LIMIT", 0, limit).StringSlice()
+	keys, err := redigo.Strings(s.do(ctx, "ZRANGEBYSCORE", s.prefix+"due", "-inf", now, "LIMIT", 0, limit))
 	if err != nil {
 		return nil, fmt.Errorf("redis: list what is due: %w", err)
 	}
@@ -122,8 +121,8 @@ func (s *Store) Due(ctx context.Context, now int64, limit int) ([]string, error)
 
 // Count implements [store.Store].
 func (s *Store) Count(ctx context.Context, kind string) (int, error) {
-	n, err := s.do(ctx, "HGET", s.prefix+"count", kind).Int()
-	if err != nil && !errors.Is(err, goredis.Nil) {
+	n, err := redigo.Int(s.do(ctx, "HGET", s.prefix+"count", kind))
+	if err != nil && !errors.Is(err, redigo.ErrNil) {
 		return 0, fmt.Errorf("redis: count: %w", err)
 	}
 	return n, nil

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	redigo "github.com/gomodule/redigo/redis"
+
 	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/storetest"
 )
@@ -35,7 +37,7 @@ func TestDeletedRecordLeavesNoKey(t *testing.T) {
 		Index: &store.Index{Tags: []string{"x", "y"}, Due: 1},
 	}))
 	must(t, s.Commit(t.Context(), &store.Change{Key: "room/a", From: rev(1)}))
-	keys, _ := server.do("KEYS", "*").StringSlice()
+	keys, _ := redigo.Strings(server.try("KEYS", "*"))
 	if slices.Sort(keys); !slices.Equal(keys, []string{"parlor:count", "parlor:leases", "parlor:meta"}) {
 		t.Fatalf("keys left: %q", keys)
 	}

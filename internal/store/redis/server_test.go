@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -15,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	goredis "github.com/redis/go-redis/v9"
+	redigo "github.com/gomodule/redigo/redis"
 
 	"github.com/parlor/parlor/internal/store"
 )
@@ -29,7 +30,6 @@ type server struct {
 	dir     string
 	args    []string
 	process *exec.Cmd
-	admin   *goredis.Client // over a Unix socket, which args leave alone
 }
 
 // startServer replaces PORT in args with the server's.
@@ -41,7 +41,6 @@ func startServer(tb testing.TB, args ...string) *server {
 	} else if err != nil {
 		tb.Skip(err)
 	}
-	quietLibrary()
 	listener := listen(tb)
 	_ = listener.Close()
 	s := &server{TB: tb, addr: listener.Addr().String()}
@@ -54,10 +53,9 @@ func startServer(tb testing.TB, args ...string) *server {
 	for _, arg := range args {
 		s.args = append(s.args, strings.ReplaceAll(arg, "PORT", port))
 	}
-	s.admin = goredis.NewClient(&goredis.Options{Network: "unix", Addr: socket, Protocol: 2, DialerRetries: 1})
 	tb.Cleanup(func() {
 		s.kill()
-		_, _ = s.admin.Close(), os.RemoveAll(s.dir)
+		_ = os.RemoveAll(s.dir)
 	})
 	s.start()
 	return s
@@ -73,7 +71,10 @@ func (s *server) launch() {
 func (s *server) start() {
 	s.Helper()
 	s.launch()
-	eventually(s, "Redis starts", func() bool { return s.admin.DBSize(s.Context()).Err() == nil })
+	eventually(s, "Redis starts", func() bool {
+		_, err := s.try("DBSIZE")
+		return err == nil
+	})
 }
 
 func (s *server) kill() {
@@ -81,11 +82,21 @@ func (s *server) kill() {
 	_ = s.process.Wait()
 }
 
-func (s *server) do(args ...any) *goredis.Cmd {
+// try sends a command over a Unix socket, which the server's arguments leave alone.
+func (s *server) try(args ...any) (any, error) {
+	conn, err := redigo.Dial("unix", s.dir+"/admin")
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	return conn.Do(fmt.Sprint(args[0]), args[1:]...)
+}
+
+func (s *server) do(args ...any) any {
 	s.Helper()
-	cmd := s.admin.Do(s.Context(), args...)
-	must(s, cmd.Err())
-	return cmd
+	reply, err := s.try(args...)
+	must(s, err)
+	return reply
 }
 
 func (s *server) url() string { return "redis://" + s.addr }

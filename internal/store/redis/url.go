@@ -11,8 +11,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	goredis "github.com/redis/go-redis/v9"
 )
 
 const defaultPrefix = "parlor:"
@@ -21,47 +19,47 @@ var errURL = errors.New("the Redis URL must look like redis://user:password@host
 	"with any of / ? # % and spaces in the password percent-encoded")
 
 // parseURL reads redis[s]://[[user:]password@]host[:port][/db][?option=value].
-// The errors of net/url and go-redis quote their input, so none is passed on.
-func parseURL(raw string) (options *goredis.Options, prefix string, err error) {
+// The errors of net/url quote their input, so none is passed on.
+func parseURL(raw string) (server endpoint, prefix string, err error) {
 	u, err := url.Parse(raw)
 	if err != nil || u.Scheme != "redis" && u.Scheme != "rediss" || u.Hostname() == "" {
-		return nil, "", errURL
+		return endpoint{}, "", errURL
 	}
 	// A stray @ means that part of a password was taken for something else.
 	if u.Fragment != "" || strings.Contains(u.Path+u.RawQuery, "@") {
-		return nil, "", errURL
+		return endpoint{}, "", errURL
 	}
 	query, err := url.ParseQuery(u.RawQuery)
 	if err != nil {
-		return nil, "", errURL
+		return endpoint{}, "", errURL
 	}
 
-	options = &goredis.Options{Addr: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "6379"))}
+	server.addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "6379"))
 	if password, ok := u.User.Password(); ok {
-		options.Username, options.Password = u.User.Username(), password
+		server.user, server.password = u.User.Username(), password
 	} else {
-		options.Password = u.User.Username() // as redis-cli reads it
+		server.password = u.User.Username() // as redis-cli reads it
 	}
-	if options.DB, err = strconv.Atoi(cmp.Or(strings.Trim(u.Path, "/"), "0")); err != nil || options.DB < 0 {
-		return nil, "", errors.New("the Redis URL's path must be a database number, such as /0")
+	if server.db, err = strconv.Atoi(cmp.Or(strings.Trim(u.Path, "/"), "0")); err != nil || server.db < 0 {
+		return endpoint{}, "", errors.New("the Redis URL's path must be a database number, such as /0")
 	}
 	for name := range query {
 		switch name {
 		case "prefix":
 		case "ca", "cert", "key", "skip_verify":
 			if u.Scheme != "rediss" {
-				return nil, "", fmt.Errorf("the Redis URL's option %q needs TLS: write rediss://", name)
+				return endpoint{}, "", fmt.Errorf("the Redis URL's option %q needs TLS: write rediss://", name)
 			}
 		default:
-			return nil, "", fmt.Errorf("the Redis URL has the unknown option %q; there are prefix, ca, cert, key and skip_verify", name)
+			return endpoint{}, "", fmt.Errorf("the Redis URL has the unknown option %q; there are prefix, ca, cert, key and skip_verify", name)
 		}
 	}
 	if u.Scheme == "rediss" {
-		if options.TLSConfig, err = tlsConfig(u.Hostname(), query); err != nil {
-			return nil, "", err
+		if server.tls, err = tlsConfig(u.Hostname(), query); err != nil {
+			return endpoint{}, "", err
 		}
 	}
-	return options, cmp.Or(query.Get("prefix"), defaultPrefix), nil
+	return server, cmp.Or(query.Get("prefix"), defaultPrefix), nil
 }
 
 func tlsConfig(host string, query url.Values) (*tls.Config, error) {
