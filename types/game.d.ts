@@ -3,10 +3,23 @@
 /** A place at the table, counted from 0. There may be gaps: see `Context.seats`. */
 export type Seat = number;
 
+/** Who holds a seat, as they were when they entered the match. */
+export interface Player {
+  seat: Seat;
+  name: string;
+  bot: boolean;
+  /** Null unless they are signed in. */
+  user: string | null;
+  /** What they chose to show the room, such as a team, or `{}`. A client can send anything: check it. */
+  meta: Record<string, unknown>;
+}
+
 /** All that the rules may know of the world. */
 export interface Context<Options = {}> {
   /** The occupied seats, ascending. A player who has left is not among them. */
   seats: Seat[];
+  /** Who holds each of `seats`, in the same order. */
+  players: Player[];
   /** The seat that should open this match. */
   opener: Seat;
   /** The room's options, checked, with defaults filled in. */
@@ -15,10 +28,15 @@ export interface Context<Options = {}> {
   now: number;
   /** A number from 0 up to but not including 1, which no player can predict. */
   random(): number;
+  /**
+   * Pushes `game-event` to the room, or only to the seats in `to`, once the step is stored.
+   * It is for animation and sound: a client that is away misses it.
+   */
+  emit(type: string, data?: unknown, options?: { to?: Seat[] }): void;
 }
 
 export interface MoveContext<Options = {}> extends Context<Options> {
-  /** Refuses the move and undoes any change. The player is shown the message. */
+  /** Refuses the move, action or newcomer, and undoes any change. The player is shown the message. */
   illegal(message: string): never;
 }
 
@@ -34,14 +52,24 @@ export interface Outcome {
   /** None for a draw. */
   winners: Seat[];
   reason?: "win" | "draw" | "forfeit" | "timeout";
+  /** By seat. A gap scores 0. Everyone sees them. */
+  scores?: number[] | Record<Seat, number>;
+  /** Any small JSON, such as how the match was won. Everyone sees it. */
+  detail?: unknown;
 }
 
-/** The default export of a game's rules. State, Move and View are plain JSON. */
-export interface Rules<State, Move, View = State, Options = {}> {
+/**
+ * The default export of a game's rules. State, Move and View are plain JSON.
+ * Actions gives the type of each action's data, by name.
+ */
+export interface Rules<State, Move, View = State, Options = {}, Actions = Record<string, any>> {
   title?: string;
   /** The rules in a line. */
   description?: string;
-  players: { min: number; max: number };
+  /** How to play and score, as plain text with a blank line between paragraphs. */
+  rules?: string;
+  /** `stay` is the fewest with whom a match goes on after `leave`: from 1 to `min`, which is the default. */
+  players: { min: number; max: number; stay?: number };
   /** A JSON Schema of the room's options. */
   options?: { type?: "object"; properties: { [Name in keyof Options]: object }; [keyword: string]: unknown };
 
@@ -55,6 +83,17 @@ export interface Rules<State, Move, View = State, Options = {}> {
   /** What a seat may see. A spectator's seat is null. */
   view(state: State, seat: Seat | null): View;
 
+  /** What any seat in the match may do at any time. `data` is whatever the client sent, or null: check it. */
+  actions?: { [Name in keyof Actions]: (state: State, seat: Seat, data: Actions[Name], ctx: MoveContext<Options>) => State | void };
+  /** Seats a newcomer in a running match. They are already in `ctx.seats`, perhaps in a seat that was left. */
+  join?(state: State, seat: Seat, ctx: MoveContext<Options>): State | void;
+  /** The seats that hear this seat now, or null for the whole room. Once the match is over, all hear. */
+  audience?(state: State, seat: Seat, kind: "chat" | "signal"): Seat[] | null | false | undefined;
+  /**
+   * What a replay shows of a move, or of the data of the action that is named. Null shows nothing.
+   * Without it, replays show moves whole, and no action's data.
+   */
+  redact?(move: any, seat: Seat, action: (keyof Actions & string) | null): unknown;
   /** The legal moves of an active seat. They give the game bots, and buttons if it has no page. */
   moves?(view: View, seat: Seat): Move[];
   /** Chooses a bot's move, or null to wait. Without it a bot picks from `moves` at random. */
@@ -64,6 +103,8 @@ export interface Rules<State, Move, View = State, Options = {}> {
   timeout?(state: State, ctx: Context<Options>): State | void;
   /** Takes a seat out of the match. Without it, the others win when anyone leaves. */
   leave?(state: State, seat: Seat, ctx: Context<Options>): State | void;
+  /** Actions that `parlor game check` should try for a seat. The rules may refuse them. */
+  samples?(state: State, seat: Seat): { action: keyof Actions & string; data?: unknown }[];
   /** Changes at random all that `viewer` must not know, so that `parlor game check` can find leaks. */
   scramble?(state: State, viewer: Seat | null, ctx: Context<Options>): State | void;
 }

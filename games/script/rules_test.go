@@ -29,7 +29,7 @@ func TestLoadErrorsNameFileLineAndCause(t *testing.T) {
 		"await 1;\n" + with(""):          "cannot use await",
 		"for (;;);":                      "still running",
 		strings.Repeat("[", 100000):      "stack overflow",
-		strings.Repeat(" ", 1<<20+1):     "the file is larger than 1048576 bytes",
+		strings.Repeat(" ", 16<<20+1):    "the file is larger than 16777216 bytes",
 		with("view: undefined"):          "test.js: the rules have no view()",
 		with("moves: []"):                "moves must be a function",
 		with("timeout() {}"):             "deadline() and timeout() come together",

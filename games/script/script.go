@@ -14,25 +14,47 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/script/internal/sandbox"
 )
 
-// Source is a script game as its author wrote it.
+const (
+	// MaxSource is the most bytes in a game's rules, with their source map.
+	MaxSource = sandbox.MaxSource
+	// DefaultTimeLimit is the [Source.TimeLimit] of a source that sets none.
+	DefaultTimeLimit = time.Second
+)
+
+// Source is a script game as its author wrote it, or as a bundler joined it.
 type Source struct {
-	Name  string // what clients ask for
-	File  string // what errors call the rules; the default is Name + ".js"
-	Rules []byte // an ES module, in UTF-8
-	UI    []byte // the game's page module, if it has one
+	Name string // what clients ask for
+	File string // what errors call the rules; the default is Name + ".js"
+	// Rules is an ES module, in UTF-8. If its last line is an inline source map,
+	// errors name the files in that, taken as relative to the folder of File.
+	Rules  []byte
+	UI     []byte // the game's page module, if it has one
+	Assets fs.FS  // the files that UI may load, if any
+
+	// TimeLimit is the processor time that one step, or one bot's move, may use.
+	TimeLimit time.Duration
+	// Console, if set, gets the lines that a call wrote to the console, before
+	// the call returns. They may hold secrets. It must be safe for concurrent use.
+	Console func(line string)
 
 	// Verbose puts everything in errors: the script's own messages, and what it
 	// wrote to the console. Those may reveal a match's secrets, so a server,
-	// which logs errors, leaves it unset.
+	// which logs errors, leaves it unset. It also reports mistakes that a server
+	// lets pass, such as scores that are not numbers.
 	Verbose bool
+
+	folder string // what errors call the folder of a source map's files, if not that of File
 }
 
 // Compile checks a script and returns its game. An error, then or in play,
@@ -48,7 +70,15 @@ func Compile(src Source) (games.Game, error) {
 // Revive rebuilds a game from its name and its [games.Info.Source], for the
 // matches that began under it. The result has the same Version, and no UI.
 func Revive(name string, source []byte) (games.Game, error) {
-	return Compile(Source{Name: name, File: name + "@" + version(name, source), Rules: source})
+	return Reviver(DefaultTimeLimit)(name, source)
+}
+
+// Reviver returns a [Revive] whose games have the given [Source.TimeLimit].
+func Reviver(timeLimit time.Duration) func(name string, source []byte) (games.Game, error) {
+	return func(name string, source []byte) (games.Game, error) {
+		file := name + "@" + version(name, source)
+		return Compile(Source{Name: name, File: file, Rules: source, TimeLimit: timeLimit, folder: file})
+	}
 }
 
 type game struct {
@@ -57,12 +87,21 @@ type game struct {
 	program *sandbox.Program
 	options *optionSchema
 	has     map[string]bool // the functions that the script defines
+	stay    int             // the fewest players with whom a match goes on
+	strict  bool            // Source.Verbose
 }
 
 func compile(src Source) (*game, error) {
-	g := &game{file: cmp.Or(src.File, src.Name+".js")}
+	g := &game{file: cmp.Or(src.File, src.Name+".js"), strict: src.Verbose}
 	var err error
-	if g.program, err = sandbox.Compile(g.file, string(src.Rules), src.Verbose); err != nil {
+	g.program, err = sandbox.Compile(string(src.Rules), sandbox.Config{
+		File:      g.file,
+		Folder:    cmp.Or(src.folder, filepath.Dir(g.file)),
+		TimeLimit: cmp.Or(src.TimeLimit, DefaultTimeLimit),
+		Console:   src.Console,
+		Verbose:   src.Verbose,
+	})
+	if err != nil {
 		return nil, err
 	}
 	answer, err := g.program.Call(context.Background(), sandbox.Call{Op: "describe", Public: true})
@@ -80,17 +119,23 @@ func compile(src Source) (*game, error) {
 	for name, kind := range d.Types {
 		g.has[name] = kind == "function"
 	}
+	g.stay = cmp.Or(d.Stay, d.Players.Min)
 	g.info = games.Info{
 		Name:        src.Name,
 		Title:       cmp.Or(d.Title, src.Name),
 		Description: d.Description,
+		Rules:       d.Rules,
 		Version:     version(src.Name, src.Rules),
 		MinPlayers:  d.Players.Min,
 		MaxPlayers:  d.Players.Max,
 		Options:     g.options.published,
 		Bots:        g.has["moves"] || g.has["bot"],
 		OfferMoves:  g.has["moves"],
+		Timed:       g.has["deadline"],
+		Joinable:    g.has["join"],
+		Actions:     d.Actions,
 		UI:          bytes.Clone(src.UI),
+		Assets:      src.Assets,
 		Source:      bytes.Clone(src.Rules),
 	}
 	return g, nil
@@ -122,7 +167,10 @@ type description struct {
 	Types       map[string]string // typeof each function that rules may have
 	Title       string
 	Description string
+	Rules       string
 	Players     struct{ Min, Max int }
+	Stay        int
+	Actions     []string
 	Options     json.RawMessage
 }
 

@@ -3,6 +3,7 @@ package script
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"slices"
 
 	"github.com/parlor/parlor/games"
@@ -20,6 +21,8 @@ type state struct {
 
 	data  []byte   // the first line of body
 	lines [][]byte // the rest
+
+	report games.Report // of the step that made the state; not saved
 }
 
 // head is the first line of a saved state.
@@ -29,6 +32,8 @@ type head struct {
 	Deadline int64          `json:"deadline,omitempty"`
 	Outcome  *games.Outcome `json:"outcome,omitempty"`
 	Left     []int          `json:"left,omitempty"`
+	// Audience has, by channel and speaker, those who are not heard by the whole room.
+	Audience map[games.Channel]map[int][]int `json:"audience,omitempty"`
 }
 
 // fits reports whether every seat that the head names is at the table.
@@ -43,7 +48,7 @@ func (h head) fits(table games.Table) bool {
 var newline = []byte{'\n'}
 
 // seal makes a state of a body, which it keeps.
-func (g *game) seal(table games.Table, h head, body []byte) (games.State, error) {
+func (g *game) seal(table games.Table, h head, body []byte) (*state, error) {
 	lines := bytes.Split(body, newline)
 	if len(lines) != 2+2*len(table.Seats) {
 		return nil, g.faultf("the state does not fit this table")
@@ -64,7 +69,11 @@ func (g *game) Load(table games.Table, saved []byte) (games.State, error) {
 	if json.Unmarshal(first, &h) != nil || !h.fits(table) {
 		return nil, g.faultf("the saved state is damaged")
 	}
-	return g.seal(table, h, bytes.Clone(body))
+	s, err := g.seal(table, h, bytes.Clone(body))
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func (s *state) Save(dst []byte) ([]byte, error) {
@@ -93,4 +102,30 @@ func (s *state) Moves(seat int) []json.RawMessage {
 		return nil
 	}
 	return moves
+}
+
+func (s *state) Report() games.Report { return s.report }
+
+func (s *state) Audience(seat int, channel games.Channel) []int {
+	return s.head.Audience[channel][seat]
+}
+
+// present returns the seats whose players have not left.
+func (s *state) present() []int {
+	return slices.DeleteFunc(slices.Clone(s.table.Seats), func(seat int) bool { return slices.Contains(s.head.Left, seat) })
+}
+
+// inMatch reports whether a seat has a player who has not left.
+func (s *state) inMatch(seat int) bool {
+	return slices.Contains(s.table.Seats, seat) && !slices.Contains(s.head.Left, seat)
+}
+
+// sameAs reports whether two states differ in nothing but when they were made.
+func (s *state) sameAs(other *state) bool {
+	if !bytes.Equal(s.body, other.body) {
+		return false
+	}
+	h := s.head
+	h.Now = other.head.Now
+	return reflect.DeepEqual(h, other.head)
 }

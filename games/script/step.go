@@ -1,12 +1,12 @@
 package script
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -32,6 +32,7 @@ const (
 // request is a step's ctx, with the seat that acts and the seats to draw views for.
 type request struct {
 	Seat    *int            `json:"seat"`
+	Action  string          `json:"action,omitempty"`
 	Table   []int           `json:"table"`
 	Seats   []int           `json:"seats"`
 	Opener  int             `json:"opener"`
@@ -39,12 +40,13 @@ type request struct {
 	Now     int64           `json:"now"`
 }
 
-// verdict is the first line of a script's answer, not yet checked.
-type verdict struct {
-	Illegal  *string
-	Active   json.RawMessage
-	Deadline json.RawMessage
-	Outcome  json.RawMessage
+// player is an item of ctx.players.
+type player struct {
+	Seat int             `json:"seat"`
+	Name string          `json:"name"`
+	Bot  bool            `json:"bot"`
+	User *string         `json:"user"`
+	Meta json.RawMessage `json:"meta"`
 }
 
 func (g *game) Start(table games.Table, ctx games.Context) (games.State, error) {
@@ -58,33 +60,83 @@ func (s *state) Apply(in games.Input, ctx games.Context) (games.State, error) {
 	}
 	switch in.Kind {
 	case games.Move:
-		if !slices.Contains(s.head.Active, in.Seat) {
-			return nil, games.Illegal("It is not your turn")
-		}
-		if len(in.Move) > maxMove {
-			return nil, games.Illegal("That move is too large")
-		}
-		// A replay spells "no move" as null, and move.anything would throw.
-		if text := strings.TrimSpace(string(in.Move)); text == "" || text == "null" {
-			return nil, games.Illegal("A move is needed")
-		}
-		return s.step("move", in, ctx)
+		return s.move(in, ctx)
+	case games.Action:
+		return s.act(in, ctx)
+	case games.Join:
+		return s.join(in, ctx)
+	case games.Leave:
+		return s.leave(in, ctx)
 	case games.Timeout:
 		if s.head.Deadline == 0 || ctx.Now < s.head.Deadline {
 			return nil, games.Illegal("Time is not up")
 		}
 		return s.step("timeout", in, ctx)
-	default:
-		if !slices.Contains(s.present(), in.Seat) {
-			return nil, games.Illegal("That seat is not in the match")
-		}
-		fewer := *s
-		fewer.head.Left = append(slices.Clone(s.head.Left), in.Seat)
-		if !s.game.has["leave"] {
-			return s.game.seal(s.table, fewer.forfeited(), s.body)
-		}
+	}
+	return nil, s.game.faultf("an input of the unknown kind %d", in.Kind)
+}
+
+const errNotInMatch = games.Illegal("That seat is not in the match")
+
+func (s *state) move(in games.Input, ctx games.Context) (games.State, error) {
+	switch {
+	case !slices.Contains(s.head.Active, in.Seat):
+		return nil, games.Illegal("It is not your turn")
+	case len(in.Move) > maxMove:
+		return nil, games.Illegal("That move is too large")
+	case isNull(in.Move): // a replay spells "no move" so, and move.anything would throw
+		return nil, games.Illegal("A move is needed")
+	}
+	return s.step("move", in, ctx)
+}
+
+func (s *state) act(in games.Input, ctx games.Context) (games.State, error) {
+	switch {
+	case !slices.Contains(s.game.info.Actions, in.Action):
+		return nil, games.Illegal("This game has no such action")
+	case !s.inMatch(in.Seat):
+		return nil, errNotInMatch
+	case len(in.Move) > maxMove:
+		return nil, games.Illegal("That action is too large")
+	case isNull(in.Move):
+		in.Move = json.RawMessage("null")
+	}
+	return s.step("action", in, ctx)
+}
+
+func (s *state) join(in games.Input, ctx games.Context) (games.State, error) {
+	switch {
+	case !s.game.info.Joinable:
+		return nil, games.Illegal("This game cannot be joined once it has begun")
+	case in.Seat < 0 || in.Seat >= s.game.info.MaxPlayers || s.inMatch(in.Seat):
+		return nil, games.Illegal("That seat is not free")
+	}
+	more := *s
+	more.head.Left = slices.DeleteFunc(slices.Clone(s.head.Left), func(seat int) bool { return seat == in.Seat })
+	if i, returning := slices.BinarySearch(s.table.Seats, in.Seat); !returning {
+		more.table.Seats = slices.Insert(slices.Clone(s.table.Seats), i, in.Seat)
+	}
+	return more.step("join", in, ctx)
+}
+
+func (s *state) leave(in games.Input, ctx games.Context) (games.State, error) {
+	if !s.inMatch(in.Seat) {
+		return nil, errNotInMatch
+	}
+	fewer := *s
+	fewer.head.Left = append(slices.Clone(s.head.Left), in.Seat)
+	if s.game.has["leave"] {
 		return fewer.step("leave", in, ctx)
 	}
+	fewer.head = fewer.forfeited()
+	fewer.report = games.Report{}
+	return &fewer, nil
+}
+
+// isNull reports whether a value is null or absent.
+func isNull(value json.RawMessage) bool {
+	value = bytes.TrimSpace(value)
+	return len(value) == 0 || string(value) == "null"
 }
 
 // Scramble asks the script to change what viewer must not know.
@@ -102,11 +154,6 @@ func seedFrom(r *rand.Rand) (seed [32]byte) {
 	return seed
 }
 
-// present returns the seats whose players have not left.
-func (s *state) present() []int {
-	return slices.DeleteFunc(slices.Clone(s.table.Seats), func(seat int) bool { return slices.Contains(s.head.Left, seat) })
-}
-
 // forfeited ends the match in favour of whoever is still there.
 func (s *state) forfeited() head {
 	return head{Now: s.head.Now, Left: s.head.Left, Outcome: &games.Outcome{Winners: s.present(), Reason: games.Forfeit}}
@@ -115,117 +162,83 @@ func (s *state) forfeited() head {
 // step calls one of the functions that change the state and, in the same
 // context, all those that describe the result.
 func (s *state) step(op string, in games.Input, ctx games.Context) (games.State, error) {
-	req := request{Table: s.table.Seats, Seats: s.present(), Opener: s.table.Opener, Options: s.table.Options, Now: ctx.Now}
-	if in.Seat != games.Spectator {
-		req.Seat = &in.Seat
-	}
-	encoded, err := json.Marshal(req)
+	call, err := s.call(op, in, ctx)
 	if err != nil {
 		return nil, err
 	}
-	call := sandbox.Call{Op: op, Args: []string{string(encoded), string(s.data), string(in.Move)}, Seed: ctx.Seed}
 	answer, err := s.game.program.Call(context.Background(), call)
 	if err != nil {
 		return nil, err
 	}
+	name := op
+	if op == "action" {
+		name = "actions." + in.Action
+	}
 	if len(answer) > maxStep {
-		return nil, s.game.faultf("after %s(), the state and its views come to more than %d bytes", op, maxStep)
+		return nil, s.game.faultf("after %s(), the state and its views come to more than %d bytes", name, maxStep)
 	}
 	first, body, _ := strings.Cut(answer, "\n")
 	var v verdict
 	if err := json.Unmarshal([]byte(first), &v); err != nil {
-		return nil, s.game.faultf("after %s(), the engine's answer is not JSON", op)
+		return nil, s.game.faultf("after %s(), the engine's answer is not JSON", name)
 	}
 	if v.Illegal != nil {
-		return nil, games.Illegalf("%.*s", maxRefusal, cmp.Or(*v.Illegal, "That move is not allowed"))
+		return nil, games.Illegalf("%.*s", maxRefusal, cmp.Or(*v.Illegal, "That "+op+" is not allowed"))
 	}
-	h, err := s.judge(op, v)
+	h, err := s.judge(name, v)
 	if err != nil {
 		return nil, err
 	}
 	h.Now = ctx.Now
-	return s.game.seal(s.table, h, []byte(body))
+	next, err := s.game.seal(s.table, h, []byte(body))
+	if err != nil {
+		return nil, err
+	}
+	if next.report, err = s.readReport(name, v); err != nil {
+		return nil, err
+	}
+	// The other steps change who is in the match, or when its time runs out.
+	if op == "move" || op == "action" {
+		next.report.Unchanged = !v.Drew && len(v.Events) == 0 && next.sameAs(s)
+	}
+	return next, nil
 }
 
-// judge checks what a script said of the state after s.
-func (s *state) judge(op string, v verdict) (head, error) {
-	g, present := s.game, s.present()
-	h := head{Left: s.head.Left}
-	if op == "scramble" && s.head.Outcome != nil {
-		return s.head, nil // a departure may have ended the match without the script
+// call words a step for the sandbox.
+func (s *state) call(op string, in games.Input, ctx games.Context) (sandbox.Call, error) {
+	req := request{Action: in.Action, Table: s.table.Seats, Seats: s.present(), Opener: s.table.Opener, Options: s.table.Options, Now: ctx.Now}
+	if in.Seat != games.Spectator {
+		req.Seat = &in.Seat
 	}
-	if string(v.Outcome) != "null" {
-		var err error
-		h.Outcome, err = s.readOutcome(op, v.Outcome)
-		return h, err
-	}
-	if len(present) < g.info.MinPlayers && op == "leave" {
-		return s.forfeited(), nil
-	}
+	encoded, reqErr := json.Marshal(req)
+	roster, rosterErr := json.Marshal(players(req.Seats, ctx.Roster))
+	args := []string{string(encoded), string(s.data), string(in.Move), string(roster)}
+	return sandbox.Call{Op: op, Args: args, Seed: ctx.Seed}, errors.Join(reqErr, rosterErr)
+}
 
-	var ok bool
-	if h.Active, ok = readSeats(v.Active, present); !ok {
-		return h, g.faultf("after %s(), active() must list only seats that are in ctx.seats", op)
+// players describes who holds the given seats. Without a roster they are nameless guests.
+func players(seats []int, roster *games.Roster) []player {
+	list := make([]player, len(seats))
+	for i, seat := range seats {
+		list[i] = player{Seat: seat, Meta: noMeta}
 	}
-	if string(v.Deadline) != "null" {
-		var ms float64
-		if json.Unmarshal(v.Deadline, &ms) != nil || ms <= 0 || ms > 1<<53 {
-			return h, g.faultf("deadline() must return a time in milliseconds, as ctx.now is, or null")
+	if roster == nil {
+		return list
+	}
+	for _, p := range roster.Players {
+		i := slices.Index(seats, p.Seat)
+		if i < 0 {
+			continue
 		}
-		h.Deadline = int64(math.Ceil(ms))
-	}
-	switch {
-	case len(h.Active) == 0 && h.Deadline == 0:
-		return h, g.faultf("after %s(), the match is stuck: no seat is active, and there is no deadline and no outcome", op)
-	case op == "timeout" && h.Deadline != 0 && h.Deadline <= s.head.Deadline:
-		return h, g.faultf("timeout() must move the deadline on, clear it or end the match")
-	}
-	return h, nil
-}
-
-func (s *state) readOutcome(op string, text json.RawMessage) (*games.Outcome, error) {
-	var said struct {
-		Winners json.RawMessage
-		Reason  games.Reason
-	}
-	err := json.Unmarshal(text, &said)
-	winners, ok := readSeats(said.Winners, s.table.Seats)
-	if err != nil || !ok {
-		return nil, s.game.faultf("outcome() must return null or { winners }, an array of this match's seats")
-	}
-	// Whoever left has forfeited, even with the best score.
-	named := len(winners)
-	winners = slices.DeleteFunc(winners, func(seat int) bool { return slices.Contains(s.head.Left, seat) })
-	switch reason := said.Reason; {
-	case !slices.Contains([]games.Reason{"", games.Win, games.Draw, games.Forfeit, games.TimedOut}, reason):
-		return nil, s.game.faultf(`an outcome's reason must be "win", "draw", "forfeit" or "timeout"`)
-	case reason == games.Win && named == 0, reason == games.Draw && named > 0:
-		return nil, s.game.faultf("a win needs winners, and a draw has none")
-	case named > 0 && len(winners) == 0:
-		return s.forfeited().Outcome, nil
-	case reason != "":
-		return &games.Outcome{Winners: winners, Reason: reason}, nil
-	case named == 0:
-		return &games.Outcome{Winners: winners, Reason: games.Draw}, nil
-	case op == "leave":
-		return &games.Outcome{Winners: winners, Reason: games.Forfeit}, nil
-	}
-	return &games.Outcome{Winners: winners, Reason: games.Win}, nil
-}
-
-// readSeats reads a JSON array of seats, all among allowed, into ascending order.
-func readSeats(text json.RawMessage, allowed []int) ([]int, bool) {
-	var listed []*int // pointers, or null would be read as seat 0
-	if json.Unmarshal(text, &listed) != nil || listed == nil {
-		return nil, false
-	}
-	seats := make([]int, len(listed))
-	for i, seat := range listed {
-		if seat == nil || !slices.Contains(allowed, *seat) {
-			return nil, false
+		list[i].Name, list[i].Bot = p.Name, p.Bot
+		if p.User != "" {
+			list[i].User = new(p.User)
 		}
-		seats[i] = *seat
+		if !isNull(p.Meta) {
+			list[i].Meta = p.Meta
+		}
 	}
-	slices.Sort(seats)
-	return slices.Compact(seats), true
+	return list
 }
+
+var noMeta = json.RawMessage("{}")

@@ -6,12 +6,13 @@ const world = globalThis;
 const { parse, stringify } = JSON;
 const { isArray } = Array;
 const { getPrototypeOf, keys } = Object;
-const { parlor$random: secretRandom, parlor$print: print } = world;
+const { parlor$random: secretRandom, parlor$print: print, parlor$checking } = world;
 delete world.parlor$random;
 delete world.parlor$print;
+delete world.parlor$checking;
 // Views are most of a step's cost, and a flaw in one harms no match, so they are
 // searched for impurities only while a game is being checked.
-const checking = print !== undefined;
+const checking = parlor$checking === true;
 
 /** @type {any} */
 let exported;
@@ -29,6 +30,15 @@ let fixed = 1;
 const fixedRandom = () => (fixed = (fixed * 48271) % 2147483647) / 2147483647;
 let source = fixedRandom;
 const random = (Math.random = () => source());
+
+/** What the step did besides making a state, as members of a JSON object. */
+let drew = "";
+let events = "";
+let shown = "";
+function stepRandom() {
+  drew = ',"drew":true';
+  return secretRandom();
+}
 
 // One assignment to a huge index makes an array that a built-in walks for
 // minutes. Looking up a hole now passes a proxy, where the engine can be stopped.
@@ -58,7 +68,8 @@ world.structuredClone = (/** @type {unknown} */ value) => {
 function fail(name, message, secret) {
   const error = new Error(secret ? message + "\n" + secret : message);
   error.name = "RulesError";
-  error.stack = "<eval>:" + (rules?.[name]?.lineNumber ?? 0);
+  const blamed = name.startsWith("actions.") ? rules.actions[name.slice("actions.".length)] : rules?.[name];
+  if (typeof blamed === "function") error.stack = `<eval>:${blamed.lineNumber}:${blamed.columnNumber}`;
   throw error;
 }
 
@@ -121,13 +132,12 @@ function encode(name, value, strict = true) {
 }
 
 /**
- * Calls a function that changes the state or returns a new one.
+ * Encodes the state after a function that changes it or returns a new one.
  * @param {string} name
  * @param {unknown} state
- * @param {unknown[]} args
+ * @param {unknown} returned
  */
-function change(name, state, ...args) {
-  const returned = rules[name](state, ...args);
+function changed(name, state, returned) {
   if (returned === undefined) return encode(name, state);
   if (typeof state === "object" && state !== null && (typeof returned !== "object" || returned === null)) {
     fail(name, name + "() must return nothing or the new state, not " + (returned === null ? "null" : "a " + typeof returned));
@@ -162,13 +172,52 @@ function spectate(state) {
 /** Lets `condition && value` stand for a value or null. */
 const orNull = (/** @type {any} */ value) => (value === false ? null : (value ?? null));
 
+const isSeat = (/** @type {any} */ value) => Number.isInteger(value) && value >= 0 && value < 2 ** 31;
+const isSeats = (/** @type {unknown} */ value) => isArray(value) && [...value].every(isSeat);
+
+/**
+ * Is ctx.emit. Its errors name no function, and so blame the line that called it.
+ * @param {unknown} type
+ * @param {unknown} [data]
+ * @param {{to?: unknown}} [options]
+ */
+function emit(type, data, options) {
+  if (source === fixedRandom) fail("", "ctx.emit() works only in the function that was given that ctx");
+  if (typeof type !== "string" || type === "") fail("", "ctx.emit() needs a type, which is text");
+  // Taking a mistaken { to } for none would tell the whole room a secret.
+  const to = options?.to ?? undefined;
+  const named = options == null || (typeof options === "object" && keys(options).every((key) => key === "to"));
+  if (!named || isArray(options) || (to !== undefined && !isSeats(to))) fail("", "ctx.emit() takes { to }, an array of seats");
+  const payload = data === undefined ? "" : ',"data":' + encode("ctx.emit", data);
+  events += `${events && ","}{"type":${stringify(type)},"to":${stringify(to ?? null)}${payload}}`;
+}
+
+/**
+ * Asks who hears each seat, so that passing on a signal needs no script.
+ * @param {unknown} state
+ * @param {number[]} seats
+ */
+function audiences(state, seats) {
+  /** @type {Record<string, Record<number, unknown>>} */
+  const found = {};
+  for (const kind of ["chat", "signal"]) {
+    for (const seat of seats) {
+      const hearers = orNull(rules.audience(state, seat, kind));
+      if (hearers === null) continue;
+      if (!isSeats(hearers)) fail("audience", "audience() must return null or an array of seats");
+      (found[kind] ??= {})[seat] = [...hearers];
+    }
+  }
+  return keys(found).length > 0 ? ',"audience":' + stringify(found) : "";
+}
+
 /**
  * Answers with a status, the state, the spectator's view, and then each seat's
  * view (empty if it is the spectator's) and moves (empty if it has none).
  * @param {string} state
- * @param {number[]} seats
+ * @param {{table: number[], seats: number[]}} request
  */
-function answer(state, seats) {
+function answer(state, { table, seats }) {
   source = fixedRandom;
   fixed = 1;
   const copy = parse(state);
@@ -181,9 +230,11 @@ function answer(state, seats) {
     fail("deadline", "deadline() must return a time, such as ctx.now + 30000 kept in the state, and not a duration");
   }
   const open = encode("view", spectate(state), checking);
-  let text = `{"active":${encode("active", active)},"deadline":${encode("deadline", deadline)},"outcome":${outcome}}`;
-  text += "\n" + state + "\n" + open;
-  for (const seat of seats) {
+  let text = `{"active":${encode("active", active)},"deadline":${encode("deadline", deadline)},"outcome":${outcome}`;
+  if (!over && typeof rules.audience === "function") text += audiences(copy, seats);
+  if (events) text += `,"events":[${events}]`;
+  text += drew + shown + "}\n" + state + "\n" + open;
+  for (const seat of table) {
     const view = encode("view", look("view", state, seat), checking);
     text += "\n" + (view === open ? "" : view) + "\n";
     if (!rules.moves || !active.includes(seat)) continue;
@@ -195,73 +246,129 @@ function answer(state, seats) {
 }
 
 /**
- * Applies a move. A refusal stands even if the script forgets to return it, or catches it.
+ * Takes a step that the rules may refuse. A refusal stands even if the script
+ * forgets to return it, or catches it.
+ * @param {string} op move, action or join
+ * @param {any} request
  * @param {unknown} state
- * @param {number} seat
  * @param {string} moveText
- * @param {object} ctx
- * @returns {{state: string} | {illegal: string}}
+ * @param {any} ctx
  */
-function move(state, seat, moveText, ctx) {
+function attempt(op, request, state, moveText, ctx) {
+  const { seat, action } = request;
   /** @type {{illegal: string} | undefined} */
   let refusal;
-  const illegal = (/** @type {unknown} */ why) => {
+  ctx.illegal = (/** @type {unknown} */ why) => {
     refusal ??= { illegal: String(why ?? "") };
     throw refusal;
   };
-  let value;
+  let move = null;
   try {
-    value = parse(moveText);
+    if (op !== "join") move = parse(moveText);
   } catch {
-    return { illegal: "That move is nested too deeply" };
+    return stringify({ illegal: `That ${op} is nested too deeply` });
   }
+  let next = "";
   try {
-    const next = change("move", state, seat, value, { ...ctx, illegal });
-    return refusal ?? { state: next };
+    if (op === "action") next = changed("actions." + action, state, rules.actions[action](state, seat, move, ctx));
+    else next = changed(op, state, op === "move" ? rules.move(state, seat, move, ctx) : rules.join(state, seat, ctx));
   } catch (error) {
-    if (refusal) return refusal;
-    throw error;
+    if (!refusal) throw error;
   }
+  if (refusal) return stringify(refusal);
+  source = fixedRandom;
+  if (move !== null && typeof rules.redact === "function") {
+    shown = ',"shown":' + encode("redact", look("redact", moveText, seat, action ?? null) ?? null);
+  }
+  return answer(next, request);
+}
+
+/**
+ * Returns a member if it is well formed. One that is not fails only a check: a
+ * script that predates the member may use its name for its own ends.
+ * @param {any} value
+ * @param {(value: any) => boolean} fits
+ * @param {string} complaint
+ */
+function optional(value, fits, complaint) {
+  if (value === undefined || fits(value)) return value;
+  if (checking) fail("", complaint);
 }
 
 function describe() {
   if (typeof rules !== "object" || rules === null) fail("", "the file must `export default` an object of rules");
+  const isFunction = (/** @type {unknown} */ value) => typeof value === "function";
+  const mustNotWait = (/** @type {string} */ name, /** @type {any} */ value) => {
+    if (value?.[Symbol.toStringTag] === "AsyncFunction") fail(name, name + "() cannot be async");
+  };
   /** @type {Record<string, string>} */
   const types = {};
   for (const name of "setup active move outcome view moves bot deadline timeout leave scramble".split(" ")) {
     types[name] = typeof rules[name];
-    if (rules[name]?.[Symbol.toStringTag] === "AsyncFunction") fail(name, name + "() cannot be async");
   }
+  for (const name of ["join", "audience", "redact", "samples"]) {
+    types[name] = typeof optional(rules[name], isFunction, name + " must be a function");
+  }
+  for (const name of keys(types)) mustNotWait(name, rules[name]);
+
+  const isActions = (/** @type {any} */ all) => all && typeof all === "object" && !isArray(all) && Object.values(all).every(isFunction);
+  const actions = keys(optional(rules.actions, isActions, "actions must be an object of functions") ?? {});
+  for (const name of actions) mustNotWait("actions." + name, rules.actions[name]);
+
   const { title, description, players, options } = rules;
-  return stringify({ types, title, description, players, options });
+  const isStay = (/** @type {any} */ n) => isSeat(n) && n >= 1 && n <= players.min && isFunction(rules.leave);
+  return stringify({
+    types,
+    title,
+    description,
+    rules: optional(rules.rules, (text) => typeof text === "string", "rules must be text"),
+    players: { min: players?.min, max: players?.max },
+    stay: optional(players?.stay, isStay, "players.stay must be a whole number from 1 to min, and needs leave()"),
+    actions: actions.length > 0 ? actions : undefined,
+    options,
+  });
 }
 
 /**
- * @param {string} op loaded, describe, bot, setup, move, timeout, leave or scramble
+ * @param {string} op loaded, describe, samples, bot, setup, move, action, join, timeout, leave or scramble
  * @param {string} requestText
  * @param {string} stateText for a bot, its view
  * @param {string} moveText
+ * @param {string} playersText
  * @returns {string}
  */
-export default function call(op, requestText, stateText, moveText) {
+export default function call(op, requestText, stateText, moveText, playersText) {
   if (op === "loaded") return String(exported !== undefined);
   if (op === "describe") return describe();
-  const { seat, table, ...given } = parse(requestText);
-  const ctx = { ...given, random };
-  now = given.now ?? 0;
-  source = secretRandom;
-  switch (op) {
-    case "bot":
-      return encode(op, rules.bot(parse(stateText), seat, ctx) ?? null);
-    case "setup":
-      return answer(encode(op, rules.setup(ctx)), table);
-    case "move": {
-      const result = move(parse(stateText), seat, moveText, ctx);
-      return "state" in result ? answer(result.state, table) : stringify(result);
-    }
-    case "timeout":
-      return answer(change(op, parse(stateText), ctx), table);
-    default:
-      return answer(change(op, parse(stateText), seat, ctx), table);
+  const request = parse(requestText);
+  if (op === "samples") return encode(op, look(op, stateText, request));
+  const { seat, options } = request;
+  source = stepRandom;
+  if (op === "bot") {
+    const ctx = { level: request.level, moves: request.moves, options, random };
+    return encode(op, rules.bot(parse(stateText), seat, ctx) ?? null);
   }
+  now = request.now;
+  /** @type {unknown} */
+  let players;
+  const ctx = {
+    seats: request.seats.slice(),
+    opener: request.opener,
+    options,
+    now,
+    random,
+    emit,
+    // Most steps never look, and are spared the parsing.
+    get players() {
+      return (players ??= parse(playersText));
+    },
+    set players(value) {
+      players = value;
+    },
+  };
+  if (op === "setup") return answer(encode(op, rules.setup(ctx)), request);
+  const state = parse(stateText);
+  if (op === "timeout") return answer(changed(op, state, rules.timeout(state, ctx)), request);
+  if (op === "leave" || op === "scramble") return answer(changed(op, state, rules[op](state, seat, ctx)), request);
+  return attempt(op, request, state, moveText, ctx);
 }

@@ -14,11 +14,11 @@ import (
 )
 
 // maxConsole is how many of a call's last console lines are kept.
-const maxConsole = 20
+const maxConsole = 200
 
 // hostLine is the line at which our own JavaScript begins. The engine gives all
 // code one file name, so only the line tells a script's frames from ours.
-const hostLine = MaxSource + 100
+const hostLine = 1<<20 + 100
 
 // epilogue hands a module's exports to the driver. The module imports itself,
 // by the name that the engine gives it.
@@ -58,6 +58,7 @@ type engine struct {
 	host        *host
 	vm          *quickjs.VM
 	keepConsole bool
+	checking    bool
 	console     []string
 
 	mu        sync.Mutex // keeps vm open while another goroutine uses it
@@ -207,6 +208,9 @@ func (e *engine) prepare(source string, seed [32]byte) (quickjs.Value, error) {
 	err := e.vm.RegisterHostFunc("parlor$random", func([]any) (any, error) { return random.Float64(), nil })
 	if err == nil && e.keepConsole {
 		err = e.vm.RegisterHostFunc("parlor$print", e.print)
+	}
+	if err == nil && e.checking {
+		_, err = e.vm.Eval("globalThis.parlor$checking = true", quickjs.EvalGlobal)
 	}
 	// Most games never look at a date, and are spared the cost of taming it.
 	if err == nil && strings.Contains(source, "Date") {

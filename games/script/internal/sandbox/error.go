@@ -14,6 +14,9 @@ import (
 // maxCause is the most bytes of a script's own words that an error repeats.
 const maxCause = 300
 
+// errorConsole is how many of a call's last console lines a verbose error repeats.
+const errorConsole = 20
+
 // An Error is a script's failure.
 type Error struct {
 	File    string
@@ -32,7 +35,6 @@ func (f *Error) Error() string {
 }
 
 var (
-	framePattern  = regexp.MustCompile(`<eval>:(\d+)`)
 	quotedPattern = regexp.MustCompile(`'.*'`)
 	namePattern   = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	throwPattern  = regexp.MustCompile(`\b(throw|super)\b|Error\b`) // the script made the error, not the engine
@@ -42,22 +44,26 @@ var (
 )
 
 func (p *Program) overrun(err error) *Error {
-	f := &Error{File: p.file, Cause: fmt.Sprintf("still running after %v, and stopped", runTicks*tick)}
+	f := &Error{File: p.config.File, Cause: fmt.Sprintf("still running after %v, and stopped", p.config.TimeLimit)}
 	if thrown, ok := errors.AsType[*quickjs.Error](err); ok {
-		f.Line = scriptLine(thrown)
+		f.File, f.Line = p.locate(frames(thrown.Stack))
 	}
 	return f
 }
 
 // fault describes what an engine returned, in full or fit for a log.
 func (p *Program) fault(err error, full bool, console []string) *Error {
-	f := &Error{File: p.file, Console: console}
+	f := &Error{File: p.config.File}
+	if p.config.Verbose {
+		f.Console = console[max(0, len(console)-errorConsole):]
+	}
 	thrown, ok := errors.AsType[*quickjs.Error](err)
 	if !ok {
 		f.Cause = err.Error()
 		return f
 	}
-	f.Line = scriptLine(thrown)
+	stack := frames(thrown.Stack)
+	f.File, f.Line = p.locate(stack)
 	_, why, noImport := strings.Cut(thrown.Message, "module load failed: ")
 	switch {
 	case thrown.Name == "RulesError":
@@ -76,20 +82,10 @@ func (p *Program) fault(err error, full bool, console []string) *Error {
 	case full:
 		f.Cause = thrown.Error()
 	default:
-		f.Cause = discreet(thrown, p.line(f.Line))
+		f.Cause = discreet(thrown, p.failingLine(stack))
 	}
 	f.Cause = shorten(f.Cause)
 	return f
-}
-
-// scriptLine returns the line of the script's innermost frame, or 0.
-func scriptLine(thrown *quickjs.Error) int {
-	for _, frame := range framePattern.FindAllStringSubmatch(thrown.Stack, -1) {
-		if n, err := strconv.Atoi(frame[1]); err == nil && n < hostLine {
-			return n
-		}
-	}
-	return 0
 }
 
 // discreet describes an exception without repeating any value from the match:

@@ -7,13 +7,15 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"strings"
+	"sync"
 	"time"
+
+	"github.com/go-sourcemap/sourcemap"
 )
 
 const (
 	// MaxSource is the most bytes that a game's rules may have.
-	MaxSource = 1 << 20
+	MaxSource = 16 << 20
 	// maxMemory is the most bytes that one call may allocate.
 	maxMemory = 32 << 20
 	// maxStack bounds recursion, in engine frames. A plain call takes one.
@@ -23,43 +25,50 @@ const (
 	// ticks that pass while the process is stopped or throttled, so a script
 	// is not blamed for those.
 	tick = 10 * time.Millisecond
-	// runTicks is how long one call may run.
-	runTicks = 100
 	// stopTicks is how long an interrupted call has to say where it was.
 	stopTicks = 25
 	// maxWait is how long a call waits for other calls of the same program.
 	maxWait = 10 * time.Second
 )
 
+// Config is how a script is to be run.
+type Config struct {
+	File      string // what errors call the script
+	Folder    string // what they put before the files that its source map names
+	TimeLimit time.Duration
+	Console   func(line string) // may be nil
+	// Verbose has errors repeat what may hold game state, and checks more.
+	Verbose bool
+}
+
 // A Program is a compiled script. It is safe for concurrent use.
 type Program struct {
-	file    string
-	source  string
-	verbose bool
-	host    *host
-	code    []byte
+	config        Config
+	source        string
+	readSourceMap func() *sourcemap.Consumer // parses it when the first error needs it
+	host          *host
+	code          []byte
 	// slots bounds the calls under way. Each program has its own, so one that
 	// loops keeps no other waiting.
 	slots chan struct{}
 }
 
-// Compile checks that source is a module which loads. Errors name it as file.
-// Those of later calls leave out whatever may hold game state, unless verbose
-// is set.
-func Compile(file, source string, verbose bool) (*Program, error) {
+// Compile checks that source is a module which loads.
+func Compile(source string, config Config) (*Program, error) {
 	if len(source) > MaxSource {
-		return nil, &Error{File: file, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
+		return nil, &Error{File: config.File, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
 	}
 	host, err := compiledHost()
 	if err != nil {
 		return nil, err
 	}
+	source, sourceMap := cutSourceMap(source)
 	p := &Program{
-		host:    host,
-		file:    file,
-		source:  source,
-		verbose: verbose,
-		slots:   make(chan struct{}, max(4, runtime.GOMAXPROCS(0)/2)),
+		host:          host,
+		config:        config,
+		source:        source,
+		readSourceMap: sync.OnceValue(func() *sourcemap.Consumer { return parseSourceMap(sourceMap) }),
+		slots:         make(chan struct{}, max(4, runtime.GOMAXPROCS(0)/2)),
 	}
 	ctx := context.Background()
 	if _, err := p.run(ctx, true, func(e *engine) (string, error) { return e.parse(source) }); err != nil {
@@ -103,9 +112,10 @@ func (p *Program) run(ctx context.Context, public bool, work func(*engine) (stri
 	case <-ctx.Done():
 		return "", ctx.Err()
 	case <-time.After(maxWait):
-		return "", &Error{File: p.file, Cause: "too many other calls of this script are still running"}
+		return "", &Error{File: p.config.File, Cause: "too many other calls of this script are still running"}
 	}
-	e := &engine{host: p.host, keepConsole: p.verbose}
+	e := &engine{host: p.host, keepConsole: p.config.Verbose || p.config.Console != nil, checking: p.config.Verbose}
+	runTicks := int(p.config.TimeLimit / tick)
 	done := make(chan result, 1)
 	go func() {
 		defer func() { <-p.slots }()
@@ -118,13 +128,18 @@ func (p *Program) run(ctx context.Context, public bool, work func(*engine) (stri
 	for ticks := 0; ; ticks++ {
 		select {
 		case r := <-done:
+			if p.config.Console != nil {
+				for _, line := range e.console {
+					p.config.Console(line)
+				}
+			}
 			switch {
 			case r.err == nil:
 				return r.text, nil
 			case ticks > runTicks:
 				return "", p.overrun(r.err)
 			}
-			return "", p.fault(r.err, public || p.verbose, e.console)
+			return "", p.fault(r.err, public || p.config.Verbose, e.console)
 		case <-ctx.Done():
 			go e.stop(done)
 			return "", ctx.Err()
@@ -141,14 +156,4 @@ func (p *Program) run(ctx context.Context, public bool, work func(*engine) (stri
 			}
 		}
 	}
-}
-
-// line returns one line of the source, counted from 1.
-func (p *Program) line(n int) string {
-	for line := range strings.Lines(p.source) {
-		if n--; n == 0 {
-			return line
-		}
-	}
-	return ""
 }

@@ -35,14 +35,14 @@ func TestWorkInsideABuiltInIsStopped(t *testing.T) {
 		`for (;;) try { holes.reverse() } catch {}`,
 		`const a = Array(1e6).fill(1); for (;;) a.indexOf(2)`,
 	} {
-		p, err := Compile("test.js", `export default { setup() { const holes = []; holes[4e9] = 1; `+body+` } }`, false)
+		p, err := Compile(`export default { setup() { const holes = []; holes[4e9] = 1; `+body+` } }`, Config{TimeLimit: time.Second})
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Run(body, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 10*tick)
 			defer cancel()
-			if _, err := p.Call(ctx, Call{Op: "setup", Args: []string{"{}"}}); err == nil {
+			if _, err := p.Call(ctx, Call{Op: "setup", Args: []string{`{"seats":[]}`}}); err == nil {
 				t.Error("the call succeeded")
 			}
 			ended(t, p)
@@ -51,13 +51,13 @@ func TestWorkInsideABuiltInIsStopped(t *testing.T) {
 }
 
 func TestACallCancelledWhileItsModuleLoadsEnds(t *testing.T) {
-	p, err := Compile("test.js", `for (let i = 0; i < 3e5; i++) Math.abs(i); export default { setup() { for (;;); } }`, false)
+	p, err := Compile(`for (let i = 0; i < 3e5; i++) Math.abs(i); export default { setup() { for (;;); } }`, Config{TimeLimit: time.Second})
 	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), tick/2)
 	defer cancel()
-	if _, err := p.Call(ctx, Call{Op: "setup", Args: []string{"{}"}}); !strings.Contains(fmt.Sprint(err), "deadline") {
+	if _, err := p.Call(ctx, Call{Op: "setup", Args: []string{`{"seats":[]}`}}); !strings.Contains(fmt.Sprint(err), "deadline") {
 		t.Errorf("got %v", err)
 	}
 	ended(t, p)
