@@ -54,6 +54,8 @@ export interface MarblesView {
   /** Shown only to the guesser. */
   bet: number | null;
   lastRound: MarblesRound | null;
+  /** What the loser of the last round handed over. */
+  paid?: number;
 }
 
 export interface MarblesRound {
@@ -214,6 +216,8 @@ export interface Room<View = unknown, Options = unknown, Name extends string = s
   ttlSeconds: number;
   /** Who played this match. It is empty while waiting. */
   roster: RosterEntry[];
+  /** Your seat in this match, or null if you had no part in it. */
+  matchSeat: number | null;
   /** The oldest match that `get-replay` still has. */
   oldestMatch: number;
   /** Whether a newcomer could take a seat now, or at least ask the game for one. */
@@ -246,6 +250,8 @@ export interface RoomClosed {
   /** How your last match there ended, and who played it; null and empty if it goes on or never began. */
   outcome: Outcome | null;
   roster: RosterEntry[];
+  /** The room to which quick match has moved you. */
+  movedTo?: string;
 }
 
 /** A room where you are seated. */
@@ -405,7 +411,7 @@ export interface Requests {
   /** A `requestId` makes it safe to send again without a `roomId`: you get the same room. */
   "create-room": [GameChoice & RoomSettings & Profile & { requestId?: string }, Seated];
   "join-room": [InRoom & Profile & { password?: string; spectate?: boolean; seat?: number }, Seated];
-  "quick-match": [GameChoice & Profile, Seated];
+  "quick-match": [GameChoice & Profile & { start?: Start }, Seated];
   "set-player": [InRoom & Profile & { seat?: number; ready?: boolean }, {}];
   "player-turn": [InMatch & { move: Games[GameName]["move"]; moveId?: string; turn?: number }, { version: number }];
   "player-action": [InMatch & { action: string; data?: unknown; moveId?: string }, { version: number }];
@@ -421,6 +427,7 @@ export interface Requests {
   "my-rooms": [{ cursor?: string }, { rooms: MyRoom[]; cursor: string | null }];
   /** For a signed-in player. The newest come first. */
   "my-matches": [{ game?: string; cursor?: string }, { matches: MatchResult[]; cursor: string | null }];
+  ping: [{}, {}];
   "list-games": [{}, { games: GameInfo[] }];
   "list-rooms": [
     { game?: string; cursor?: string },
