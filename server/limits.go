@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/relay"
+	"github.com/parlor/parlor/internal/store/pebble"
+	"github.com/parlor/parlor/internal/store/redis"
 	"github.com/parlor/parlor/internal/throttle"
 )
 
@@ -21,12 +24,12 @@ const (
 // under 4,000 messages or 1,000 requests: a small part of one core.
 var inputRate = throttle.Rate{Burst: 8 << 20, Every: 250 * time.Nanosecond}
 
-const (
-	// heldInAll takes up to four times as much memory, with buffers' spare room and garbage.
-	heldInAll = 96 << 20
-	// reservedDescriptors are kept from clients, for the store, scripts and idle connections to other nodes.
-	reservedDescriptors = 512
-)
+// heldInAll takes up to four times as much memory, with buffers' spare room and garbage.
+const heldInAll = 96 << 20
+
+// reservedDescriptors are kept from clients: those of whichever store is open,
+// and some for scripts, logs and connections that are closing.
+const reservedDescriptors = max(pebble.Descriptors, redis.Descriptors+relay.IdleConnections) + 64
 
 // perAddress returns limit, unless limits on addresses are off.
 func (s *Server) perAddress(limit int) int {
@@ -49,5 +52,6 @@ func (s *Server) connLimits() edge.ConnLimits {
 	return edge.ConnLimits{
 		Descriptors: files - min(reservedDescriptors, files/2),
 		PerAddress:  s.perAddress(connectionsPerAddress),
+		Budget:      s.budget,
 	}
 }

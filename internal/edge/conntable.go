@@ -47,15 +47,20 @@ const (
 // descriptors allows a request a second one, for a file or a connection to another node.
 var descriptors = [...]int{idle: 1, serving: 2, lent: 1}
 
-// add enters a new connection, which may itself be the one that is shed.
-func (t *connTable) add(s *slot, addr netip.Addr, conn evicter) {
+// countedAs returns the key among peers for a connection's remote address.
+func (t *connTable) countedAs(addr netip.Addr) netip.Addr {
 	addr = addr.Unmap().WithZone("")
 	if t.proxies.trust(addr) {
-		addr = netip.Addr{}
+		return netip.Addr{}
 	}
+	return throttle.Network(addr)
+}
+
+// add enters a new connection, which may itself be the one that is shed.
+func (t *connTable) add(s *slot, addr netip.Addr, conn evicter) {
 	t.mu.Lock()
 	s.table, s.conn = t, conn
-	t.link(s, t.peer(throttle.Network(addr)))
+	t.link(s, t.peer(addr))
 	t.shedAndUnlock(s.peer)
 }
 

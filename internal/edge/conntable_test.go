@@ -27,7 +27,7 @@ func newTestTable(limits ConnLimits) *connTable {
 func (t *connTable) open(addr, count int, state connState) (conns []*fakeConn) {
 	for range count {
 		c := new(fakeConn)
-		t.add(&c.slot, host(addr), c)
+		t.add(&c.slot, t.countedAs(host(addr)), c)
 		c.become(state, c)
 		conns = append(conns, c)
 	}

@@ -7,15 +7,21 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 
 	"github.com/parlor/parlor/internal/throttle"
 )
 
-// maxHeaderLines keeps a request's parsed headers near the size of their text.
-// Thousands of short ones would take fifteen times the room.
-const maxHeaderLines = 200
+const (
+	// maxHeadFields bounds a request's header lines and query parameters together.
+	// Parsed, thousands of short ones would take fifteen times the room of their text.
+	maxHeadFields = 200
+	// What a new connection and a field count for in Budget.Pace.
+	connectionCost = 2 << 10
+	fieldCost      = 64
+)
 
-var errHeaderLines = errors.New("too many header lines")
+var errHeadFields = errors.New("too many headers and query parameters")
 
 // ConnLimits bound the connections that [Guard.Serve] keeps open.
 type ConnLimits struct {
@@ -24,6 +30,8 @@ type ConnLimits struct {
 	// PerAddress is how many connections one address may have, unless it is a
 	// trusted proxy's.
 	PerAddress int
+	// Budget paces new connections and long request heads. It may be nil.
+	Budget *throttle.Budget
 }
 
 // Serve runs srv on a TCP listener, and sets its ConnState and ConnContext.
@@ -40,9 +48,11 @@ func (g *Guard) Serve(srv *http.Server, tcp net.Listener, limits ConnLimits) err
 type connKey struct{}
 
 // Vouch says that a request's connection is another node's, which like a proxy
-// carries many clients. It no longer counts against its address.
+// carries many clients. It no longer counts against its address. Call it from
+// the request's handler.
 func Vouch(r *http.Request) {
 	if c, ok := r.Context().Value(connKey{}).(*conn); ok {
+		c.addr = netip.Addr{}
 		c.slot.vouch()
 	}
 }
@@ -57,9 +67,10 @@ func (l listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{TCPConn: accepted.(*net.TCPConn), slot: new(slot)}
+	c := &conn{TCPConn: accepted.(*net.TCPConn), slot: new(slot), unpaced: connectionCost}
+	c.addr = l.table.countedAs(c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr())
 	limitUnsent(c.TCPConn)
-	l.table.add(c.slot, c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr(), c)
+	l.table.add(c.slot, c.addr, c)
 	return c, nil
 }
 
@@ -68,33 +79,43 @@ type conn struct {
 	*net.TCPConn
 	slot *slot
 
+	addr netip.Addr // zero for a proxy or a node, which is not paced
+
 	// net/http never reads while it changes the state.
-	serving     bool
-	headerLines int
+	serving    bool
+	headFields int
+	unpaced    int
 }
 
 func (c *conn) enter(state http.ConnState) {
 	switch state {
 	case http.StateActive: // a request's headers have arrived
-		c.serving = true
+		c.serving, c.headFields, c.unpaced = true, 0, 0
 		c.slot.become(serving, c)
 	case http.StateIdle:
-		c.serving, c.headerLines = false, 0
+		c.serving = false
 		c.slot.become(idle, c)
 	default:
 	}
 }
 
+// Read bounds and paces a request's head, which no handler sees if it is
+// malformed or never ends.
 func (c *conn) Read(p []byte) (int, error) {
 	if c.serving {
 		return c.TCPConn.Read(p)
 	}
-	// More is wanted, so all the lines so far were headers, and none a body's.
-	if c.headerLines > maxHeaderLines {
-		return 0, errHeaderLines
+	// More is wanted, so all that came so far was head, and none of it body.
+	if c.unpaced > 0 && c.addr.IsValid() && !c.slot.table.limits.Budget.Pace(c.addr, c.unpaced) {
+		return 0, errOverBudget
+	}
+	if c.headFields > maxHeadFields {
+		return 0, errHeadFields
 	}
 	n, err := c.TCPConn.Read(p)
-	c.headerLines += bytes.Count(p[:n], []byte{'\n'})
+	fields := bytes.Count(p[:n], []byte{'\n'}) + bytes.Count(p[:n], []byte{'&'})
+	c.headFields += fields
+	c.unpaced = n + fields*fieldCost
 	return n, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/websocket"
 	"github.com/parlor/parlor/internal/wire/websocket/wstest"
 )
@@ -87,11 +88,22 @@ func TestConnectionsOfEveryKindCountFromAccept(t *testing.T) {
 	s.expectStatus(s.dial(), "", "", http.StatusOK)
 }
 
-func TestHeaderLinesAreBoundedAndABodysAreNot(t *testing.T) {
+func TestAHeadsFieldsAreBoundedAndABodysAreNot(t *testing.T) {
 	s := serveSite(t, ConnLimits{Descriptors: 100, PerAddress: 100})
 	c := s.dial()
 	for range 3 {
 		s.expectStatus(c, strings.Repeat("A: "+strings.Repeat("b", 100)+"\r\n", 190), strings.Repeat("\n", 10_000), http.StatusOK)
 	}
 	s.expectStatus(c, strings.Repeat("A: b\r\n", 1000), "", http.StatusBadRequest)
+	s.expectStatus(s.dial(), "Referer: /?"+strings.Repeat("a&", 3000)+"\r\n", "", http.StatusBadRequest)
+}
+
+func TestNewConnectionsAreChargedBeforeTheyAsk(t *testing.T) {
+	twoConnections := throttle.Rate{Burst: 2 * connectionCost, Every: time.Minute}
+	s := serveSite(t, ConnLimits{Descriptors: 100, PerAddress: 100, Budget: &throttle.Budget{Input: &throttle.Table{Rate: twoConnections}}})
+	s.expectStatus(s.dial(), "", "", http.StatusOK)
+	s.expectStatus(s.dial(), "", "", http.StatusOK)
+	if _, err := io.ReadAll(s.dial()); err != nil {
+		t.Errorf("a third connection was not closed: %v", err)
+	}
 }

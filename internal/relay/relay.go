@@ -25,13 +25,14 @@ import (
 	"github.com/parlor/parlor/internal/wire/sockjs"
 )
 
+// IdleConnections is the most that a Node keeps open to the others between requests.
+const IdleConnections = 256
+
 const (
 	nodeIDSize    = 8
 	sessionIDSize = nodeIDSize + 26
 	// sessionTTL is how long a SockJS session's claim outlives its renewal.
 	sessionTTL = 30 * time.Second
-	// maxIdleConns must fit among the descriptors that the server keeps from clients.
-	maxIdleConns = 256
 )
 
 // A Directory is where nodes claim names. Only they can read it.
@@ -68,8 +69,8 @@ func Join(ctx context.Context, directory Directory, url string, log *slog.Logger
 		transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 2 * time.Second}).DialContext,
 			DisableCompression:  true,
-			MaxIdleConns:        maxIdleConns,
-			MaxIdleConnsPerHost: maxIdleConns,
+			MaxIdleConns:        IdleConnections,
+			MaxIdleConnsPerHost: IdleConnections,
 			// Shorter than the holder's own, so that it never closes one just as it is reused.
 			IdleConnTimeout: 30 * time.Second,
 		},

@@ -44,6 +44,7 @@ var Attacks = []Attack{
 	{"storage", largeMatches, nil},
 	{"built-ins", endlessBuiltIns, playCareless},
 	{"slow-headers", slowHeaders, nil},
+	{"queries", longQueries, nil},
 	{"slow-bodies", slowBodies, nil},
 	{"upgrades", halfOpenUpgrades, nil},
 	{"unpolled", unpolledSessions, nil},

@@ -67,11 +67,21 @@ func slowHeaders(a *attacker) error {
 	return nil
 }
 
+// longQueries sends 500 handshakes at once with thousands of parameters each.
+func longQueries(a *attacker) error {
+	var query strings.Builder
+	for i := range 9000 {
+		fmt.Fprintf(&query, "&%x", i)
+	}
+	a.getAgainAndAgain(500, pollingPath+query.String())
+	return nil
+}
+
 // inSessions has each of 500 connections open a polling session, and use it.
-func (a *attacker) inSessions(query string, use func(l link, sid string) error) {
+func (a *attacker) inSessions(use func(l link, sid string) error) {
 	a.swarm(500, func(int) error {
 		return a.onLink(func(l link) error {
-			sid, err := l.openSession(query)
+			sid, err := l.openSession()
 			if err != nil {
 				return err
 			}
@@ -83,7 +93,7 @@ func (a *attacker) inSessions(query string, use func(l link, sid string) error) 
 // slowBodies sends all but the last byte of the largest POST.
 func slowBodies(a *attacker) error {
 	body := strings.Repeat("4", largest)
-	a.inSessions("", func(l link, sid string) error {
+	a.inSessions(func(l link, sid string) error {
 		start := head("POST "+pollingPath+sid, fmt.Sprintf("Content-Length: %d\r\n\r\n", largest+1))
 		return errors.Join(l.write(start), l.write(body), l.hold())
 	})
@@ -93,20 +103,16 @@ func slowBodies(a *attacker) error {
 // halfOpenUpgrades begins upgrades that it never finishes, and sends most of a message on each.
 func halfOpenUpgrades(a *attacker) error {
 	frames := frame(ws.OpText, true, "2probe") + frame(ws.OpText, false, strings.Repeat("5", largest))
-	a.inSessions("", func(_ link, sid string) error {
+	a.inSessions(func(_ link, sid string) error {
 		return a.onWebSocket(webSocketPath+sid, func(l link) error { return errors.Join(l.write(frames), l.hold()) })
 	})
 	return nil
 }
 
-// unpolledSessions opens sessions with the longest query, asks for a lot, and never polls.
+// unpolledSessions asks for a lot in 500 sessions, and never polls.
 func unpolledSessions(a *attacker) error {
-	var query strings.Builder
-	for i := range 9000 {
-		fmt.Fprintf(&query, "&%x", i)
-	}
 	requests := strings.Repeat("\x1e"+string(request("list-games", fields{})), 300)
-	a.inSessions(query.String(), func(l link, sid string) error {
+	a.inSessions(func(l link, sid string) error {
 		first := "40"
 		return repeat(time.Second, func() error {
 			_, err := l.do("POST "+pollingPath+sid, "", first+requests)

@@ -171,8 +171,8 @@ func (l link) hold() error {
 }
 
 // openSession begins an Engine.IO session, and returns what names it in a query.
-func (l link) openSession(query string) (string, error) {
-	body, err := l.do("GET "+pollingPath+query, "", "")
+func (l link) openSession() (string, error) {
+	body, err := l.do("GET "+pollingPath, "", "")
 	if err != nil {
 		return "", err
 	}
