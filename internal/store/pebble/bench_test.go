@@ -89,6 +89,34 @@ func commitAll(b *testing.B, s *Store, all []store.Change, n int) (sampled []tim
 	return sampled
 }
 
+// BenchmarkPaced has 4,000 rooms move once a second each, where the syncs are most of the cost.
+func BenchmarkPaced(b *testing.B) {
+	s, all := open(b, b.TempDir(), Options{}), newRooms(4000)
+	commitAll(b, s, all, len(all))
+	waits := make([]time.Duration, b.N)
+	measureCPU(b, func() {
+		var players sync.WaitGroup
+		start, every := time.Now(), time.Second/time.Duration(len(all))
+		for first := range min(b.N, len(all)) {
+			time.Sleep(time.Until(start.Add(time.Duration(first) * every)))
+			players.Go(func() {
+				for i := first; i < b.N; i += len(all) {
+					time.Sleep(time.Until(start.Add(time.Duration(i) * every)))
+					sent := time.Now()
+					if err := s.Commit(b.Context(), move(&all[first])); err != nil {
+						b.Error(err)
+						return
+					}
+					waits[i] = time.Since(sent)
+				}
+			})
+		}
+		players.Wait()
+	})
+	slices.Sort(waits)
+	b.ReportMetric(float64(waits[b.N/2].Microseconds()), "p50-µs")
+}
+
 func BenchmarkCommit(b *testing.B) {
 	for _, n := range []int{500, 4000, 40_000} {
 		b.Run(fmt.Sprint("rooms=", n), func(b *testing.B) {
