@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/parlor/parlor/internal/edge"
 )
 
 // A directory keeps claims in memory, on a clock that synctest can fake. The
@@ -224,4 +227,40 @@ func TestClaimLastsAsLongAsTheStream(t *testing.T) {
 			t.Fatal("the claim outlived its session")
 		}
 	})
+}
+
+func TestANodesConnectionsDoNotCountAgainstItsAddress(t *testing.T) {
+	tcp, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	guard, err := edge.New(edge.Options{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := newDirectory()
+	first, holder := newMember(t, d, "a"), join(t, d, "http://"+tcp.Addr().String())
+	arrived, answer := make(chan struct{}), make(chan struct{})
+	server := &http.Server{Handler: holder.Wrap(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		arrived <- struct{}{}
+		<-answer
+		fmt.Fprint(w, "holder")
+	}))}
+	defer server.Close()
+	go guard.Serve(server, tcp, edge.ConnLimits{Descriptors: 100, PerAddress: 1}) //nolint:errcheck // ends with Close
+
+	const polls = 5
+	replies := make(chan string, polls)
+	for range polls {
+		go func() { replies <- first.post("/socket.io/?sid="+holder.NewSessionID(), "") }()
+		select {
+		case <-arrived:
+		case reply := <-replies:
+			t.Fatalf("not relayed: %s", reply)
+		}
+	}
+	close(answer)
+	for range polls {
+		wantPrefix(t, <-replies, "holder")
+	}
 }
