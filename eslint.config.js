@@ -28,11 +28,11 @@ export default [
   },
   // Tests hand functions to the browser. A game's rules get no globals at all.
   {
-    files: ["web/**", "test/**", "**/ui.js", "internal/door/admin/**", "examples/client/**"],
+    files: ["web/**", "test/**", "**/ui.js", "internal/door/admin/**", "internal/workbench/**", "examples/client/**"],
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["web/**", "**/ui.js", "internal/door/admin/**"],
+    files: ["web/**", "**/ui.js", "internal/door/admin/**", "internal/workbench/**"],
     rules: {
       "no-restricted-properties": [
         "error",

@@ -14,7 +14,7 @@ var version string
 
 // types is what `parlor game new` writes beside a game. Only a package here can embed it.
 //
-//go:embed types/game.d.ts types/parlor.d.ts
+//go:embed types/files.d.ts types/game.d.ts types/parlor.d.ts
 var types embed.FS
 
 func main() { os.Exit(cli.Main(version, types)) }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/games/script"
 	"github.com/parlor/parlor/internal/config"
 	"github.com/parlor/parlor/internal/defaults"
 	"github.com/parlor/parlor/internal/wire/engineio"
@@ -50,6 +51,8 @@ type Config struct {
 	AdvertiseURL string
 	// GamesDir (GAMES_DIR) holds script games, and may be absent. The default is ./plugins.
 	GamesDir string
+	// ScriptTimeLimit (SCRIPT_TIME_LIMIT) is the time that one step of a script game may use. The default is 1 s.
+	ScriptTimeLimit time.Duration
 	// StaticDir (STATIC_DIR), if set, is served at / in place of the built-in page.
 	StaticDir string
 
@@ -89,6 +92,7 @@ func (c Config) withDefaults() Config {
 	c.Store = cmp.Or(c.Store, "embedded")
 	c.DataDir = cmp.Or(c.DataDir, "./data")
 	c.GamesDir = cmp.Or(c.GamesDir, config.DefaultGamesDir)
+	c.ScriptTimeLimit = cmp.Or(c.ScriptTimeLimit, script.DefaultTimeLimit)
 	c.GracePeriod = cmp.Or(c.GracePeriod, defaults.GracePeriod)
 	c.RoomTTL = cmp.Or(c.RoomTTL, defaults.RoomTTL)
 	c.MaxRooms = cmp.Or(c.MaxRooms, defaults.MaxRooms)
@@ -100,7 +104,7 @@ func (c Config) withDefaults() Config {
 
 // check catches what Go code can set and a setting cannot.
 func (c Config) check() error {
-	if min(c.GracePeriod, c.RoomTTL, c.PingInterval, c.PingTimeout) < time.Millisecond {
+	if min(c.ScriptTimeLimit, c.GracePeriod, c.RoomTTL, c.PingInterval, c.PingTimeout) < time.Millisecond {
 		return errors.New("a time in server.Config must be zero, for the default, or at least a millisecond")
 	}
 	if min(c.MaxRooms, c.MaxPayload) < 0 || slices.Contains(c.Games, nil) {
@@ -126,6 +130,7 @@ func (c *Config) settings() []config.Setting {
 		setting("DATA_DIR", config.Text(&c.DataDir), "folder of the embedded store"),
 		setting("ADVERTISE_URL", config.Text(&c.AdvertiseURL), "where other nodes reach this one"),
 		config.GamesDir(&c.GamesDir),
+		setting("SCRIPT_TIME_LIMIT", config.Duration(&c.ScriptTimeLimit, time.Minute), "time for one step of a script game"),
 		setting("STATIC_DIR", config.Text(&c.StaticDir), "folder to serve in place of the page"),
 		c.timeSetting("GRACE_PERIOD", &c.GracePeriod, longest, "how long a player may be away"),
 		c.timeSetting("ROOM_TTL", &c.RoomTTL, longest, "how long an unused room is kept"),

@@ -123,7 +123,7 @@ func (s *Server) loadGames() {
 	for _, g := range append(builtInGames(), s.cfg.Games...) {
 		s.games.Put(g)
 	}
-	s.scripts = plugins.Open(s.cfg.GamesDir, s.games, s.log)
+	s.scripts = plugins.Open(s.cfg.GamesDir, s.games, s.cfg.ScriptTimeLimit, s.log)
 	var watching sync.WaitGroup
 	watching.Go(func() { s.scripts.Watch(s.serving) })
 	s.onClose(func() error {
@@ -136,7 +136,7 @@ func (s *Server) startRooms() (err error) {
 	cfg := rooms.Config{
 		Store:        s.store,
 		Games:        s.games,
-		Revive:       script.Revive,
+		Revive:       script.Reviver(s.cfg.ScriptTimeLimit),
 		Logger:       s.log,
 		GracePeriod:  s.cfg.GracePeriod,
 		RoomTTL:      s.cfg.RoomTTL,

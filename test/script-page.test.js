@@ -1,11 +1,8 @@
-// Script games in a real browser: the examples' pages, the plain page, and the tutorial.
+// Script games in a real browser: Connect Four and Lowball.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 import { accessibilityFaults, openBrowser, openPage } from "./support/browser.js";
-import { examples, listed, must, player, save, serve } from "./support/scripts.js";
-import { root, run } from "./support/server.js";
+import { examples, must, player, serve } from "./support/scripts.js";
 
 /** Starts a match between a browser in the last seat and clients in the others. */
 async function match(t, browser, server, game, { others = 1, options } = {}) {
@@ -34,13 +31,6 @@ async function match(t, browser, server, game, { others = 1, options } = {}) {
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
     },
   };
-}
-
-/** The tutorial's code blocks, each with the file that the sentence before it names. */
-function tutorial() {
-  const text = fs.readFileSync(path.join(root, "docs", "writing-a-game.md"), "utf8").replaceAll("\r\n", "\n");
-  const section = /^## Tutorial\n(.*?)^## /ms.exec(text)[1];
-  return [...section.matchAll(/(?:`plugins\/(\S+)`)?:?\n\n```\w+\n(.*?)```/gs)].map(([, file, code]) => ({ file, code }));
 }
 
 test("script games in a browser", async (t) => {
@@ -75,56 +65,5 @@ test("script games in a browser", async (t) => {
     await board.getByText("Round 2: <b>Ada</b> scored 2").waitFor();
     await board.getByText("Final scores").waitFor();
     assert.deepEqual((await host.sees((room) => room.outcome)).outcome.winners, [2]);
-  });
-
-  await t.test("the tutorial", async (t) => {
-    const server = await serve(t);
-    const socket = await player(t, server);
-    const [create, rules, remove, check, ui, ...rest] = tutorial();
-    assert.deepEqual(rest, []);
-    async function follow({ file, code }) {
-      if (file) return save(server, file, code);
-      // The test's own server stands for the bare `parlor`.
-      const [[program, ...args], ...more] = code.trim().split("\n").filter((line) => line !== "parlor").map((line) => line.split(" "));
-      assert.deepEqual(more, []);
-      if (program === "rm") return fs.rmSync(path.join(server.dir, args[0]));
-      const { code: status, output } = await run(args, { cwd: server.dir });
-      assert.equal(status, 0, output);
-      return output;
-    }
-    async function winDuel({ host, button, play, inspect }) {
-      for (const hand of ["rock", "rock"]) {
-        await play(0, { hand });
-        await button(/paper/i).click();
-      }
-      assert.deepEqual((await host.sees((room) => room.outcome)).outcome.winners, [1]);
-      await inspect();
-    }
-
-    await follow(create);
-    await listed(socket, "duel", (game) => game?.ui);
-    const sticks = await match(t, browser, server, "duel", { options: { sticks: 5 } });
-    await sticks.play(0, { take: 2 });
-    await sticks.board.getByText("<b>Ada</b> took 2. 3 left.").waitFor();
-    await sticks.inspect();
-    await sticks.button("Take 3").click();
-    assert.deepEqual((await sticks.host.sees((room) => room.outcome)).outcome.winners, [1]);
-
-    await follow(rules);
-    await follow(remove);
-    await listed(socket, "duel", (game) => !game.ui && game.description.startsWith("Rock"));
-    await winDuel(await match(t, browser, server, "duel"));
-
-    assert.match(await follow(check), /duel passed.*no view gave them away/s);
-    save(server, "_leaky/leaky.js", rules.code.replace("({ hand: state", "({ hands: state.hands, hand: state"));
-    const leaky = await run(["game", "check", "plugins/_leaky/leaky.js"], { cwd: server.dir });
-    assert.equal(leaky.code, 1);
-    assert.match(leaky.output, /a secret shows.*--seed \d+/s);
-
-    await follow(ui);
-    await listed(socket, "duel", (game) => game.ui);
-    const duel = await match(t, browser, server, "duel");
-    await winDuel(duel);
-    await duel.board.getByText("(rock against paper)").waitFor();
   });
 });

@@ -153,7 +153,7 @@ describe("script games", { concurrency: 4 }, () => {
     assert.doesNotMatch(served, /only the source has/);
   });
 
-  test("a TypeScript game imports a package, and serves only its page and assets", async (t) => {
+  test("a TypeScript game imports a package, fails at its own line, and serves only its page and assets", async (t) => {
     const server = await serve(t);
     save(server, "node_modules/stride/index.js", "module.exports = 7;");
     save(server, "count/lib/step.ts", `import stride from "stride";
@@ -166,6 +166,7 @@ describe("script games", { concurrency: 4 }, () => {
     save(server, "count/game.ts", `import { step } from "./lib/step";\n${counter("Count", "step(move)")}`);
     const { players, play, refusal } = await table(t, server, "count");
     assert.equal((await refusal(0, { odd: true })).code, "game_failed");
+    await server.waitForLog(/count.lib.step\.ts:3: Error/);
     await play(0, {});
     await players[1].sees((room) => room.view.total === 7);
 

@@ -12,15 +12,13 @@ import (
 	"sync"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/csp"
 )
 
 //go:embed assets
 var embedded embed.FS
 
-// policy lets the page run only its own files and talk only to its own server.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; " +
-	"img-src 'self' data: blob:; media-src 'self' data: blob:; font-src 'self' data:; " +
-	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+const policy = csp.Page + "; frame-ancestors 'none'"
 
 // Handler serves the built-in page at /, and the page module of each game in
 // registry at /games/NAME/ui.js with its assets below /games/NAME/assets/. The

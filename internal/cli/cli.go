@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parlor/parlor/games/script"
 	"github.com/parlor/parlor/internal/config"
 	"github.com/parlor/parlor/internal/gamecmd"
 	"github.com/parlor/parlor/internal/probe"
@@ -25,7 +26,8 @@ const usage = `Parlor is a Socket.IO-compatible room server for turn-based games
   parlor [settings]        serve until SIGTERM or Ctrl-C
   parlor health            exit 0 if the server at HOST and PORT answers over Socket.IO
   parlor game new NAME     write a small script game to start from
-  parlor game check PATH   play a script game at random, and report what breaks
+  parlor dev [GAME]        open a script game on the workbench, on this machine only
+  parlor game check PATH   run a script game's scenarios, and play it at random
   parlor version           print the version
 
 `
@@ -43,6 +45,8 @@ func Main(version string, types fs.FS) int {
 	switch command {
 	case "health":
 		return report(health(os.Args[2:]))
+	case "dev":
+		return report(dev(os.Args[2:]))
 	case "game":
 		return report(game(os.Args[2:], types))
 	case "version", "--version", "-version":
@@ -97,9 +101,20 @@ func health(args []string) error {
 }
 
 func game(args []string, types fs.FS) error {
-	dir := config.DefaultGamesDir
-	if err := config.Load([]config.Setting{config.GamesDir(&dir)}, nil); err != nil {
+	scripts := defaultScripts()
+	if err := config.Load(scriptSettings(&scripts), nil); err != nil {
 		return err
 	}
-	return gamecmd.Run(context.Background(), args, dir, types, os.Stdout)
+	return gamecmd.Run(context.Background(), args, scripts, types, os.Stdout)
+}
+
+func defaultScripts() gamecmd.Scripts {
+	return gamecmd.Scripts{Dir: config.DefaultGamesDir, TimeLimit: script.DefaultTimeLimit}
+}
+
+func scriptSettings(scripts *gamecmd.Scripts) []config.Setting {
+	return []config.Setting{
+		config.GamesDir(&scripts.Dir),
+		{Name: "SCRIPT_TIME_LIMIT", Value: config.Duration(&scripts.TimeLimit, time.Minute), Help: "time for one step of a script game"},
+	}
 }

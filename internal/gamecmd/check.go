@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/gametest"
 	"github.com/parlor/parlor/games/script"
-	"github.com/parlor/parlor/internal/plugins"
+	"github.com/parlor/parlor/internal/scenario"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 	maxSteps = 2000
 )
 
-func runCheck(ctx context.Context, args []string, gamesDir string, out io.Writer) error {
+func runCheck(ctx context.Context, args []string, scripts Scripts, out io.Writer) error {
 	config := gametest.Config{MaxSteps: maxSteps}
 	flags := flag.NewFlagSet("check", flag.ContinueOnError)
 	flags.Uint64Var(&config.Seed, "seed", rand.Uint64N(1e6), "")
@@ -47,14 +47,23 @@ func runCheck(ctx context.Context, args []string, gamesDir string, out io.Writer
 		again += " --options " + quote(*options)
 	}
 
-	src, err := find(path, gamesDir)
+	files, err := Find(path, scripts.Dir)
 	if err != nil {
 		return err
 	}
-	src.Verbose = true
+	build := files.Build(false)
+	if build.Err != nil {
+		return build.Err
+	}
+	src := build.Source
+	src.Verbose, src.TimeLimit = true, scripts.TimeLimit
 	game, err := script.Compile(src)
 	if err != nil {
 		return err
+	}
+	scenarios, err := runScenarios(files.Scenarios(), game)
+	if err != nil {
+		return fmt.Errorf("%s failed:\n%w\n\nTo watch a scenario, open it in:\n  parlor dev %s", src.Name, err, quote(path))
 	}
 	report, err := gametest.Check(ctx, game, config)
 	if failure, ok := errors.AsType[*gametest.Failure](err); ok {
@@ -63,9 +72,15 @@ func runCheck(ctx context.Context, args []string, gamesDir string, out io.Writer
 		return err
 	}
 
-	summary := fmt.Sprintf("%s passed: matches %d, moves %d, first seed %d.\n", src.Name, report.Matches, report.Moves, config.Seed)
-	if report.Moves == 0 {
-		summary += "No move was played, so little was checked: give the rules a moves(view, seat).\n"
+	summary := fmt.Sprintf("%s passed: matches %d, moves %d, first seed %d, scenarios %d.\n", src.Name, report.Matches, report.Moves, config.Seed, scenarios)
+	if report.Moves+report.Actions == 0 && scenarios == 0 {
+		summary += "No move was played, so little was checked: give the rules a moves(view, seat), or save scenarios with parlor dev.\n"
+	}
+	if report.Actions+report.Joins+report.Events > 0 {
+		summary += fmt.Sprintf("They also had actions %d, joins %d, events %d.\n", report.Actions, report.Joins, report.Events)
+	}
+	if report.Actions == 0 && len(game.Info().Actions) > 0 {
+		summary += "No action was accepted in a random match: give the rules a samples(state, seat).\n"
 	}
 	if report.Scrambles == 0 {
 		summary += "Secrets were not checked. If the game has any, give it a scramble(state, viewer, ctx).\n"
@@ -76,16 +91,14 @@ func runCheck(ctx context.Context, args []string, gamesDir string, out io.Writer
 	return err
 }
 
-// find reads the game at path, or else the one of that name in gamesDir.
-func find(path, gamesDir string) (script.Source, error) {
-	named := filepath.Join(gamesDir, path)
-	for _, place := range []string{path, named, named + ".js"} {
-		if files, ok := plugins.Locate(place); ok {
-			build := files.Build(false)
-			return build.Source, build.Err
-		}
+// runScenarios plays every scenario in dir, and returns how many there are.
+func runScenarios(dir string, game games.Game) (int, error) {
+	files, err := scenario.List(dir)
+	failures := []error{err}
+	for _, file := range files {
+		failures = append(failures, scenario.RunFile(file, game))
 	}
-	return script.Source{}, fmt.Errorf("there is no game at %s: give NAME.js, a folder that holds game.js or game.ts, or a name in %s", path, gamesDir)
+	return len(files), errors.Join(failures...)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./\\:-]+$`)

@@ -9,25 +9,33 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"time"
 )
 
 const usage = `usage:
-  parlor game new NAME [--dir DIR]
-      write a small working game to DIR/NAME; DIR is GAMES_DIR unless given
+  parlor game new NAME [--js] [--dir DIR]
+      write a small working game to DIR/NAME, in TypeScript or with --js in
+      plain JavaScript; DIR is GAMES_DIR unless given
   parlor game check PATH [--matches N] [--seed N] [--options JSON]
-      play a game at random, and print the first match that goes wrong;
+      run a game's scenarios, play it at random, and print what goes wrong;
       PATH is NAME.js, a game's folder or a name in GAMES_DIR,
       and --seed alone repeats one match`
 
-// Run carries out the words after `parlor game`. New games go in gamesDir, each
-// with a copy of the folder "types" in declarations.
-func Run(ctx context.Context, args []string, gamesDir string, declarations fs.FS, out io.Writer) error {
+// Scripts are the settings that the commands share with a server.
+type Scripts struct {
+	Dir       string        // GAMES_DIR
+	TimeLimit time.Duration // SCRIPT_TIME_LIMIT
+}
+
+// Run carries out the words after `parlor game`. Each new game gets a
+// copy of the folder "types" in declarations.
+func Run(ctx context.Context, args []string, scripts Scripts, declarations fs.FS, out io.Writer) error {
 	var err error
 	switch first(args) {
 	case "new":
-		err = runNew(args[1:], gamesDir, declarations, out)
+		err = runNew(args[1:], scripts.Dir, declarations, out)
 	case "check":
-		err = runCheck(ctx, args[1:], gamesDir, out)
+		err = runCheck(ctx, args[1:], scripts, out)
 	case "help", "-h", "-help", "--help":
 		err = flag.ErrHelp
 	default:

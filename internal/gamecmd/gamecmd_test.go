@@ -3,6 +3,7 @@
 package gamecmd_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 func run(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	var out strings.Builder
-	if err := gamecmd.Run(t.Context(), args, dir, os.DirFS("../.."), &out); err != nil {
+	if err := gamecmd.Run(t.Context(), args, gamecmd.Scripts{Dir: dir}, os.DirFS("../.."), &out); err != nil {
 		return fmt.Sprint("error: ", err)
 	}
 	return out.String()
@@ -47,23 +48,38 @@ func altered(t *testing.T, example, old, replacement string) string {
 }
 
 func TestANewGamePassesItsCheck(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "plugins")
-	expect(t, run(t, dir, "new", "last-stick"), "Wrote")
-	expect(t, run(t, dir, "check", "last-stick", "--seed=1", "--matches=6"), "last-stick passed: matches 6", "Secrets were not checked")
+	for rules, flag := range map[string]string{"game.ts": "--js=false", "game.js": "--js"} {
+		dir := filepath.Join(t.TempDir(), "plugins")
+		expect(t, run(t, dir, "new", "last-stick", flag), "Wrote", rules)
+		expect(t, run(t, dir, "check", "last-stick", "--seed=1", "--matches=6"), "last-stick passed: matches 6", "scenarios 1", "Secrets were not checked")
+	}
+}
 
-	for _, file := range []string{"game.js", "ui.js"} {
-		text, _ := os.ReadFile(filepath.Join(dir, "last-stick", file))
-		imported := regexp.MustCompile(`import\("(.*?)\.js"\)`).FindSubmatch(text)
-		if _, err := os.Stat(filepath.Join(dir, "last-stick", string(imported[1])+".d.ts")); err != nil {
-			t.Errorf("the types of %s: %v", file, err)
+func TestScenariosTestAGameThatListsNoMoves(t *testing.T) {
+	path := altered(t, "lowball", "  moves", "  unlisted")
+	expect(t, run(t, "", "check", path, "--matches=1"), "No move was played")
+
+	dir := strings.TrimSuffix(path, ".js") + ".scenarios"
+	save := func(name, text string) {
+		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
 		}
 	}
+	const picked = `{"steps": [` + "\r\n" + `{"seat": 0, "move": {"pick": 2}, "expect": {"views": {"0": {"pick": %d}}}}]}`
+	save("notepad.json", "\ufeff"+fmt.Sprintf(picked, 2))
+	save("._notepad.json", "\x00")
+	if got := run(t, "", "check", path, "--matches=1"); !strings.Contains(got, "scenarios 1") || strings.Contains(got, "No move") {
+		t.Error(got)
+	}
+	save("wrong.json", fmt.Sprintf(picked, 3))
+	save("broken.json", "{")
+	expect(t, run(t, "", "check", path), "error: lowball failed", "wrong.json:2: step 1: views.0.pick is 2, and should be 3", "broken.json:1: not JSON")
 }
 
 func TestNewNeverOverwrites(t *testing.T) {
 	dir := t.TempDir()
 	run(t, "", "new", "--dir", dir, "a")
-	for _, file := range []string{"a/game.js", "b.js"} {
+	for _, file := range []string{"a/game.ts", "b.js"} {
 		if err := os.WriteFile(filepath.Join(dir, file), []byte("mine"), 0o600); err != nil {
 			t.Fatal(err)
 		}

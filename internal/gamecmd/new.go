@@ -24,6 +24,7 @@ var builtIn = []string{"tictactoe", "marbles", "wordgrid"}
 func runNew(args []string, gamesDir string, declarations fs.FS, out io.Writer) error {
 	flags := flag.NewFlagSet("new", flag.ContinueOnError)
 	flags.StringVar(&gamesDir, "dir", gamesDir, "")
+	plain := flags.Bool("js", false, "")
 	name, err := parse(flags, args)
 	if err != nil {
 		return err
@@ -46,33 +47,36 @@ func runNew(args []string, gamesDir string, declarations fs.FS, out io.Writer) e
 	} else if err != nil {
 		return err
 	}
-	if err := writeStarter(dir, name, declarations); err != nil {
+	language := "ts"
+	if *plain {
+		language = "js"
+	}
+	if err := writeStarter(dir, name, language, declarations); err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
-	_, err = fmt.Fprintf(out, `Wrote %s
-  game.js   the rules
-  ui.js     the page
-  types/    for your editor
+	_, err = fmt.Fprintf(out, `Wrote %[1]s
+  game.%[2]s      the rules
+  ui.%[2]s        the page, with ui.css
+  scenarios/   matches that test the rules
+  types/       for your editor, with tsconfig.json
 
-Run parlor and the game is on its front page. Edit as it runs, and test with:
-  parlor game check %s
-`, dir, quote(dir))
+Play every seat, and see each save at once:
+  parlor dev %[3]s
+Test it:
+  parlor game check %[3]s
+`, dir, language, quote(dir))
 	return err
 }
 
-func writeStarter(dir, name string, declarations fs.FS) error {
-	types, err := fs.Sub(declarations, "types")
-	if err != nil {
-		return err
-	}
-	if err := os.CopyFS(filepath.Join(dir, "types"), types); err != nil {
+func writeStarter(dir, name, language string, declarations fs.FS) error {
+	if err := errors.Join(copyFolder(filepath.Join(dir, "types"), declarations, "types"), copyFolder(dir, starter, "starter/both")); err != nil {
 		return err
 	}
 	title := strings.ToUpper(name[:1]) + strings.NewReplacer("-", " ", "_", " ").Replace(name[1:])
-	adapt := strings.NewReplacer(`"../../../types/`, `"./types/`, `"Starter"`, `"`+title+`"`)
+	adapt := strings.NewReplacer(`"../../../../types/`, `"./types/`, `"../both/`, `"./`, `"Starter"`, `"`+title+`"`)
 	// The rules come last, so that a running server never sees them without their page.
-	for _, file := range []string{"ui.js", "game.js"} {
-		text, err := starter.ReadFile("starter/" + file)
+	for _, file := range []string{"ui." + language, "game." + language} {
+		text, err := starter.ReadFile("starter/" + language + "/" + file)
 		if err != nil {
 			return err
 		}
@@ -81,4 +85,12 @@ func writeStarter(dir, name string, declarations fs.FS) error {
 		}
 	}
 	return nil
+}
+
+func copyFolder(to string, files fs.FS, folder string) error {
+	from, err := fs.Sub(files, folder)
+	if err != nil {
+		return err
+	}
+	return os.CopyFS(to, from)
 }

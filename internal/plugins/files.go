@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,6 +38,17 @@ type Files struct {
 	Rules string
 	Page  string // "" if it has none
 	Dir   string // "" unless the game has a folder of its own
+}
+
+// Path returns the game's folder, or its file if it has none.
+func (f Files) Path() string { return cmp.Or(f.Dir, f.Rules) }
+
+// Scenarios returns the folder of the game's scenarios, which may be absent.
+func (f Files) Scenarios() string {
+	if f.Dir == "" {
+		return strings.TrimSuffix(f.Rules, ".js") + ".scenarios"
+	}
+	return filepath.Join(f.Dir, "scenarios")
 }
 
 // Locate finds the game at path: NAME.js, the folder NAME, or the rules in it.
@@ -102,7 +114,6 @@ type Build struct {
 	Files Files
 	// Source always has the Name and the File, and the rest unless there is an Err.
 	Source script.Source
-	Assets fs.FS
 	Err    error
 	inputs *bundle.Inputs
 }
@@ -121,7 +132,7 @@ func (f Files) Build(debug bool) Build {
 		b.Source.UI, b.Err = page.Bundle(b.inputs)
 	}
 	if f.Dir != "" {
-		b.Assets = assets{f}
+		b.Source.Assets = assets{f}
 	}
 	return b
 }

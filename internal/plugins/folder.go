@@ -28,9 +28,10 @@ type Status struct {
 
 // A Folder offers the scripts in a directory.
 type Folder struct {
-	dir      string
-	registry *games.Registry
-	log      *slog.Logger
+	dir       string
+	registry  *games.Registry
+	timeLimit time.Duration
+	log       *slog.Logger
 
 	previous map[string]Build  // at the last look
 	settled  map[string]Build  // as last acted on
@@ -43,8 +44,9 @@ type Folder struct {
 
 // Open puts the scripts now in dir, which may be absent, in the registry. The
 // compiled games must be there already, so that no script takes their names.
-func Open(dir string, registry *games.Registry, log *slog.Logger) *Folder {
-	f := &Folder{dir: dir, registry: registry, log: log, settled: map[string]Build{}, status: map[string]Status{}}
+// timeLimit is that of [script.Source].
+func Open(dir string, registry *games.Registry, timeLimit time.Duration, log *slog.Logger) *Folder {
+	f := &Folder{dir: dir, registry: registry, timeLimit: timeLimit, log: log, settled: map[string]Build{}, status: map[string]Status{}}
 	f.previous, _ = scan(dir, nil) // poll reports the error
 	f.poll()
 	return f
@@ -107,6 +109,7 @@ func (f *Folder) poll() {
 	var wg sync.WaitGroup
 	for i := range changed {
 		if changed[i].Err == nil {
+			changed[i].Source.TimeLimit = f.timeLimit
 			wg.Go(func() { built[i], changed[i].Err = script.Compile(changed[i].Source) })
 		}
 	}
@@ -124,7 +127,6 @@ func (f *Folder) offer(now Build, game games.Game) {
 	}
 	if now.Err == nil {
 		status.Version = game.Info().Version
-		game.Info().Assets = now.Assets // nobody else has the game yet
 		f.registry.Put(game)
 	} else {
 		status.Error = now.Err.Error()

@@ -40,7 +40,7 @@ func open(t *testing.T) *fixture {
 	f := &fixture{T: t}
 	registry := new(games.Registry)
 	registry.Put(tictactoe.New())
-	f.Folder = Open(filepath.Join(t.TempDir(), "plugins"), registry, slog.New(slog.NewTextHandler(&f.logged, nil)))
+	f.Folder = Open(filepath.Join(t.TempDir(), "plugins"), registry, 0, slog.New(slog.NewTextHandler(&f.logged, nil)))
 	return f
 }
 
@@ -182,7 +182,7 @@ func TestOnlyAssetsAreOffered(t *testing.T) {
 func TestOpenLoadsAtOnce(t *testing.T) {
 	f := open(t)
 	f.write("a.js", rules("one"))
-	Open(f.dir, f.registry, f.log)
+	Open(f.dir, f.registry, 0, f.log)
 	if f.registry.Get("a") == nil {
 		t.Error("the game is not on offer")
 	}

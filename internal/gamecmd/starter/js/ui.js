@@ -1,14 +1,10 @@
-// @ts-check
 // The page. It runs in the browser, and knows only its player's view. Delete
 // this file and the game gets a plain page, with a button for each listed move.
 
-/** @type {import("../../../types/parlor.js").Mount<import("./game.js").State>} */
+import "../both/ui.css";
+
+/** @type {import("../../../../types/parlor.js").Mount<import("./game.js").State>} */
 export default function mount(root, host) {
-  host.css(`
-    .sticks { display: flex; flex-wrap: wrap; justify-content: center; gap: 10px; min-height: 96px; }
-    .sticks span { width: 14px; height: 96px; border-radius: 7px; background: var(--accent); }
-    .takes { display: flex; flex-wrap: wrap; justify-content: center; gap: 8px; }
-  `);
   const pile = add(root, "div", { className: "sticks", role: "img" });
   const news = add(root, "p", { role: "status" });
   const takes = add(root, "div", { className: "takes" });
@@ -23,7 +19,7 @@ export default function mount(root, host) {
       news.textContent = (view.last ? `${host.name(view.last.seat)} took ${view.last.take}. ` : "") + `${view.sticks} left.`;
 
       const myTurn = seat !== null && active.includes(seat);
-      takes.style.display = seat === null ? "none" : "";
+      takes.hidden = seat === null;
       buttons.forEach((button, i) => button.toggleAttribute("disabled", !myTurn || i >= view.sticks));
     },
   };

@@ -1,12 +1,10 @@
-// @ts-check
-// The rules. A running server picks up each save; matches under way keep the
-// rules they began with.
+// The rules. Under `parlor dev`, each save replays the match with them.
 
 /** @typedef {{ sticks: number, seats: number[], turn: number, last: { seat: number, take: number } | null }} State */
 
 const TAKES = [1, 2, 3];
 
-/** @type {import("../../../types/game.js").Rules<State, { take: number }, State, { sticks: number }>} */
+/** @type {import("../../../../types/game.js").Rules<State, { take: number }, State, { sticks: number }>} */
 export default {
   title: "Starter",
   description: "Take one, two or three sticks. Whoever takes the last one wins.",

@@ -1,0 +1,135 @@
+// One seat: a frame with the game's own page, and the controls around it.
+
+/** @import { Bench, Playable, Seat, Step } from "./types" */
+import { button, form, h, redraw, seatColor } from "../dom.js";
+import { toast } from "../notices.js";
+import { command } from "./api.js";
+import { compact, tree } from "./json.js";
+import { roomState } from "./room.js";
+
+/** A board is given at least a phone's width, and then scaled to fit. */
+const PHONE = 360;
+
+/** Whose details are open, which outlasts their cards. @type {Map<number | null, boolean>} */
+const opened = new Map();
+
+/**
+ * @param {number | null} seat
+ * @param {Bench["send"]} send
+ * @param {Bench["failed"]} failed
+ */
+export function createCard(seat, send, failed) {
+  const name = seat === null ? "Spectator" : `Seat ${seat}`;
+  /** @type {Seat | undefined} */
+  let page;
+  /** @type {Playable} */
+  let latest;
+  let height = 0;
+
+  const frame = h("iframe", { title: `${name}'s page`, src: "seat" });
+  const screen = h("div", { class: "screen" }, frame);
+  const controls = h("div");
+  const view = h("div", { class: "json", role: "group", "aria-label": `${name}'s view`, tabindex: 0 });
+  const audience = h("p", { class: "quiet" });
+  const sender = seat === null ? null : senderForm(seat);
+  const details = h(
+    "details",
+    {},
+    h("summary", {}, seat === null ? "View as JSON" : "View as JSON, and send by hand"),
+    h("div", { class: "stack" }, view, audience, sender?.element),
+  );
+  const element = h(
+    "section",
+    { class: "seat", "aria-label": name, "--seat": seat === null ? "var(--muted)" : seatColor(seat) },
+    h("div", { class: "title" }, h("h2", {}, name), controls),
+    screen,
+    details,
+  );
+
+  function fit() {
+    const scale = Math.min(1, screen.clientWidth / PHONE);
+    Object.assign(frame.style, { width: `${100 / scale}%`, height: `${height}px`, transform: `scale(${scale})` });
+    screen.style.minHeight = `${height * scale}px`;
+  }
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(screen);
+
+  frame.addEventListener("load", () => {
+    /** @type {Bench} */
+    const bench = {
+      send,
+      failed,
+      resized(to) {
+        height = to;
+        fit();
+      },
+    };
+    page = /** @type {any} */ (frame.contentWindow).attach(bench);
+    draw();
+  });
+  details.addEventListener("toggle", () => {
+    opened.set(seat, details.open);
+    draw();
+  });
+
+  function draw() {
+    const { game, moment, bots, jumps } = latest;
+    const room = roomState(latest, seat);
+    page?.update(room, game, jumps);
+    element.classList.toggle("active", seat !== null && moment.active.includes(seat));
+    redraw(controls, seat !== null && game.bots && playerChoice(seat, bots?.[seat] ?? ""));
+    redraw(view, details.open && tree(room.view, room.view));
+    const { chatTo, signalTo } = moment.players.find((player) => player.seat === seat) ?? {};
+    redraw(audience, chatTo && `Chat reaches seats ${compact(chatTo)}. `, signalTo && `Signals reach seats ${compact(signalTo)}.`);
+    sender?.offer(game.actions);
+  }
+
+  return {
+    element,
+    /** @type {Seat["hear"]} */
+    hear: (kind, push) => page?.hear(kind, push),
+    /** @param {Playable} snapshot */
+    update(snapshot) {
+      // A single row of seats leaves room for them.
+      if (!latest) details.open = opened.get(seat) ?? snapshot.game.maxPlayers <= 2;
+      latest = snapshot;
+      draw();
+    },
+  };
+}
+
+/** @type {(seat: number, chosen: string) => HTMLElement} */
+function playerChoice(seat, chosen) {
+  const levels = { "": "You play", easy: "Easy bot", medium: "Medium bot", hard: "Hard bot" };
+  const onchange = (/** @type {any} */ event) => command("bot", { seat, level: event.target.value });
+  return h(
+    "select",
+    { "aria-label": `Who plays seat ${seat}`, "data-key": "player", onchange },
+    Object.entries(levels).map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
+}
+
+/**
+ * Sends what the game's page would not: any move, any action, or a departure.
+ *
+ * @param {number} seat
+ */
+function senderForm(seat) {
+  const kind = h("select", { "aria-label": "What to send" });
+  const json = h("input", { "aria-label": "Its JSON", placeholder: "JSON", autocapitalize: "none", spellcheck: "false" });
+  const play = (/** @type {Step} */ step) => command("play", { step: { seat, ...step } });
+  function submit() {
+    let data;
+    try {
+      data = json.value.trim() ? JSON.parse(json.value) : undefined;
+    } catch {
+      toast("That is not JSON. Keys and text need double quotes.");
+      return;
+    }
+    play(kind.value ? { action: kind.value, data } : { move: data ?? null });
+  }
+  return {
+    element: form({ class: "sender" }, submit, kind, json, h("button", {}, "Send"), button("Leave the match", () => play({ leave: true }))),
+    /** @param {string[]} actions */
+    offer: (actions) => redraw(kind, h("option", { value: "" }, "Move"), actions.map((action) => h("option", {}, action))),
+  };
+}
