@@ -17,7 +17,7 @@ func example(tb testing.TB, name string) games.Game {
 	return compile(tb, string(rules))
 }
 
-// BenchmarkMove is a whole step: a fresh context, the move, the status, every
+// BenchmarkMove is a whole step: restoring the heap, the move, the status, every
 // view and the listed moves, and saving the result.
 func BenchmarkMove(b *testing.B) {
 	for _, c := range []struct {

@@ -9,12 +9,21 @@ import (
 	"github.com/parlor/parlor/games/script/internal/sandbox"
 )
 
-// Think asks the script's bot(), or else picks one of the listed moves.
+// Think asks the script's bot(), or else picks one of the listed moves. If bot()
+// fails, it returns such a pick together with the error.
 func (g *game) Think(ctx context.Context, turn games.Turn) (games.Thought, error) {
-	if !g.has["bot"] {
-		move, pause := pace.Pick(turn.Moves, turn.Rand, turn.Left)
-		return games.Thought{Move: move, Pause: pause}, nil
+	var err error
+	if g.has["bot"] {
+		var thought games.Thought
+		if thought, err = g.askBot(ctx, turn); err == nil || ctx.Err() != nil {
+			return thought, err
+		}
 	}
+	move, pause := pace.Pick(turn.Moves, turn.Rand, turn.Left)
+	return games.Thought{Move: move, Pause: pause}, err
+}
+
+func (g *game) askBot(ctx context.Context, turn games.Turn) (games.Thought, error) {
 	request, err := json.Marshal(map[string]any{
 		"seat":    turn.Seat,
 		"level":   turn.Level,

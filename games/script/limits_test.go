@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/script"
@@ -31,7 +32,7 @@ func TestAFailedMoveLeavesTheStateAsItWas(t *testing.T) {
 		"throw":            {`throw new Error("oops")`, "test.js:2: Error: oops"},
 		"engine error":     {`s.a.b.c = 1`, "test.js:2: TypeError: cannot read property 'b' of undefined"},
 		"throw null":       {`throw null`, "null was thrown"},
-		"loop":             {`for (;;);`, "still running after 1s"},
+		"loop":             {`for (;;);`, "still running after 50ms"},
 		"loop, caught":     {`for (;;) try { for (;;); } catch {} finally { s.n = 1 }`, "still running"},
 		"regex":            {`/^(a+)+$/.test("a".repeat(60) + "!")`, "test.js:2: still running"},
 		"slow built-in":    {`const a = Array(30000).fill(1); for (;;) a.indexOf(2)`, "still running"},
@@ -57,8 +58,17 @@ func TestAFailedMoveLeavesTheStateAsItWas(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			state, _ := start(t, compile(t, with(`move(s, seat, m) { s.moved = true; if (m.fail) { `+c.body+` } }`)), 0, 1)
-			_, err := try(state, 0, `{"fail":true}`)
+			rules := with(`move(s, seat, m) { s.moved = true; if (m.fail) { ` + c.body + ` } }`)
+			source := script.Source{Name: "test", Rules: []byte(rules)}
+			if strings.Contains(c.want, "still running") {
+				source.TimeLimit = 50 * time.Millisecond
+			}
+			game, err := script.Compile(source)
+			if err != nil {
+				t.Fatal(err)
+			}
+			state, _ := start(t, game, 0, 1)
+			_, err = try(state, 0, `{"fail":true}`)
 			failed(t, err, c.want)
 			equal(t, state.View(0), `{}`)
 			equal(t, play(t, state, 0, `{}`).View(0), `{"moved":true}`)
@@ -68,7 +78,7 @@ func TestAFailedMoveLeavesTheStateAsItWas(t *testing.T) {
 
 func TestLoopsHoldUpNoOtherRoom(t *testing.T) {
 	t.Parallel()
-	rules := with(`move(s, seat, m) { while (m.loop); }`)
+	rules := with(`move(s, seat, m) { while (m.loop) [].includes.call({ length: 2 ** 53 }, 1) }`)
 	flooded, _ := start(t, compile(t, rules), 0, 1)
 	other, _ := start(t, compile(t, rules), 0, 1)
 	const loops = 6 // more than a game's slots

@@ -3,7 +3,11 @@
 package script_test
 
 import (
+	"context"
+	"encoding/json"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/games/script"
@@ -42,15 +46,45 @@ func TestANullOptionTakesItsDefault(t *testing.T) {
 	equal(t, config.Options, `{"size":3,"turnSeconds":0}`)
 }
 
-// The sandbox puts a proxy among an array's prototypes.
-func TestArraysBehaveAsUsual(t *testing.T) {
-	got := evaluate(t, `(() => {
-		const a = [1], keys = [];
-		a[2] = 3; a.push(4); a.note = 5;
-		for (const key in a) keys.push(key);
-		return [keys, a instanceof Object, a.hasOwnProperty(1), 1 in a, "valueOf" in a, [][0] ?? 0, a.map((n) => n * 2), String(a)];
-	})()`)
-	if want := `[["0","2","3","note"],true,false,false,true,0,[2,null,6,8],"1,,3,4"]`; got != want {
-		t.Errorf("got %s, want %s", got, want)
+func TestDefaultsBehindReferences(t *testing.T) {
+	game := compile(t, with(`options: {
+		$defs: { size: { type: "integer", default: 3 }, alias: { $ref: "#/$defs/size" }, deck: { default: {}, properties: { n: { $ref: "#/$defs/alias" } } } },
+		properties: { a: { $ref: "#/$defs/size" }, b: { $ref: "#/$defs/size", default: 5 }, deck: { $ref: "#/$defs/deck" } } }`))
+	config, err := game.Configure(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, config.Options, `{"a":3,"b":5,"deck":{"n":3},"turnSeconds":0}`)
+	compile(t, with(`options: { properties: { a: { default: {}, properties: { again: { $ref: "#/properties/a" } } } } }`))
+}
+
+func TestALookAheadIsRefusedWithAWayRound(t *testing.T) {
+	_, err := check(with(`options: { properties: { word: { pattern: "^(?!x)" } } }`))
+	failed(t, err, `for a look-ahead, use "allOf" or "not"`)
+}
+
+func TestABotThatFailsPlaysAListedMove(t *testing.T) {
+	turn := games.Turn{Options: []byte(`{}`), View: []byte(`{}`), Moves: []json.RawMessage{[]byte(`7`)}, Rand: games.Context{}.Rand()}
+	thought, err := compile(t, with(`moves: () => [7], bot: (view) => view.a.b`)).(games.Thinker).Think(t.Context(), turn)
+	failed(t, err, "test.js:2: TypeError")
+	equal(t, thought.Move, `7`)
+}
+
+func TestLoopingBotsHoldUpNoMove(t *testing.T) {
+	game, err := script.Compile(script.Source{Name: "test", Rules: []byte(with(`bot() { for (;;); }`)), TimeLimit: time.Hour})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var bots sync.WaitGroup
+	defer bots.Wait()
+	defer stop()
+	for range 20 {
+		turn := games.Turn{Options: []byte(`{}`), View: []byte(`{}`), Rand: games.Context{}.Rand()}
+		bots.Go(func() { _, _ = game.(games.Thinker).Think(ctx, turn) })
+	}
+	state, _ := start(t, game, 0, 1)
+	for range 20 {
+		state = play(t, state, 0, `1`)
 	}
 }

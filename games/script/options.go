@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,7 @@ func compileOptions(text json.RawMessage) (*optionSchema, error) {
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(noLoader{})
+	compiler.UseRegexpEngine(compilePattern)
 	if err := compiler.AddResource(schemaURL, doc); err != nil {
 		return nil, err
 	}
@@ -66,11 +68,21 @@ func compileOptions(text json.RawMessage) (*optionSchema, error) {
 	return o, o.checkDefaults()
 }
 
+// compilePattern says why a pattern that JavaScript takes may be refused.
+func compilePattern(pattern string) (jsonschema.Regexp, error) {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf(`a pattern is RE2, so that no client's text can make it slow: for a look-ahead, use "allOf" or "not" (%w)`, err)
+	}
+	return compiled, nil
+}
+
 // checkDefaults finds at load time a default that would refuse every room.
 func (o *optionSchema) checkDefaults() error {
 	for _, name := range slices.Sorted(maps.Keys(o.compiled.Properties)) {
-		if property := o.compiled.Properties[name]; property.Default != nil {
-			if err := property.Validate(*property.Default); err != nil {
+		property := o.compiled.Properties[name]
+		if value, ok := defaultOf(property); ok {
+			if err := property.Validate(withDefaults(value, property, maxRefs)); err != nil {
 				return fmt.Errorf("the default of %s: %w", name, explain(err))
 			}
 		}
@@ -99,27 +111,56 @@ func (o *optionSchema) check(text json.RawMessage) (json.RawMessage, error) {
 	}
 	// Typed clients send null for an option left out.
 	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
-	filled := withDefaults(given, o.properties)
+	filled := withDefaults(given, o.compiled, maxRefs)
 	if err := o.compiled.Validate(filled); err != nil {
 		return nil, explain(err)
 	}
 	return json.Marshal(filled)
 }
 
-// withDefaults returns a copy of an object, completed at every depth.
-func withDefaults(given, properties map[string]any) map[string]any {
-	filled := make(map[string]any, len(properties))
-	maps.Copy(filled, given)
-	for name, property := range properties {
-		schema, _ := property.(map[string]any)
-		if _, set := filled[name]; !set {
-			if value, ok := schema["default"]; ok {
-				filled[name] = value
-			}
+// maxRefs is how many references deep defaults are filled in. In a schema that
+// refers to itself, that would otherwise never end.
+const maxRefs = 4
+
+// referred returns a schema, and those that it reaches by $ref alone.
+func referred(schema *jsonschema.Schema) []*jsonschema.Schema {
+	var chain []*jsonschema.Schema
+	for ; schema != nil && !slices.Contains(chain, schema); schema = schema.Ref {
+		chain = append(chain, schema)
+	}
+	return chain
+}
+
+func defaultOf(schema *jsonschema.Schema) (any, bool) {
+	for _, s := range referred(schema) {
+		if s.Default != nil {
+			return *s.Default, true
 		}
-		if object, ok := filled[name].(map[string]any); ok {
-			nested, _ := schema["properties"].(map[string]any)
-			filled[name] = withDefaults(object, nested)
+	}
+	return nil, false
+}
+
+// withDefaults returns a value or, if it is an object, a copy that is completed
+// at every depth. It follows up to refs references on any one path.
+func withDefaults(value any, schema *jsonschema.Schema, refs int) any {
+	given, ok := value.(map[string]any)
+	if !ok {
+		return value
+	}
+	filled := make(map[string]any, len(given))
+	maps.Copy(filled, given)
+	for followed, s := range referred(schema) {
+		if followed > refs {
+			break
+		}
+		for name, property := range s.Properties {
+			member, set := filled[name]
+			if !set {
+				member, set = defaultOf(property)
+			}
+			if set {
+				filled[name] = withDefaults(member, property, refs-followed)
+			}
 		}
 	}
 	return filled
@@ -138,5 +179,5 @@ func explain(err error) error {
 	if len(leaf.InstanceLocation) > 0 {
 		text = strings.Join(leaf.InstanceLocation, ".") + ": " + text
 	}
-	return fmt.Errorf("%.200s", text)
+	return fmt.Errorf("%.300s", text)
 }

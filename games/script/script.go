@@ -94,7 +94,7 @@ type game struct {
 func compile(src Source) (*game, error) {
 	g := &game{file: cmp.Or(src.File, src.Name+".js"), strict: src.Verbose}
 	var err error
-	g.program, err = sandbox.Compile(string(src.Rules), sandbox.Config{
+	g.program, err = sandbox.New(string(src.Rules), sandbox.Config{
 		File:      g.file,
 		Folder:    cmp.Or(src.folder, filepath.Dir(g.file)),
 		TimeLimit: cmp.Or(src.TimeLimit, DefaultTimeLimit),

@@ -6,23 +6,16 @@ const world = globalThis;
 const { parse, stringify } = JSON;
 const { isArray } = Array;
 const { getPrototypeOf, keys } = Object;
-const { parlor$random: secretRandom, parlor$print: print, parlor$checking } = world;
-delete world.parlor$random;
-delete world.parlor$print;
-delete world.parlor$checking;
+
+/** @type {() => number} */
+let secretRandom;
+/** @type {((line: string) => void) | undefined} */
+let print;
 // Views are most of a step's cost, and a flaw in one harms no match, so they are
 // searched for impurities only while a game is being checked.
-const checking = parlor$checking === true;
-
-/** @type {any} */
-let exported;
+let checking = false;
 /** @type {any} */
 let rules;
-world.parlor$loaded = (/** @type {any} */ module) => {
-  exported = module;
-  rules = module.default;
-  delete world.parlor$loaded;
-};
 
 // Only code that may change the state draws on the match's secret sequence. The
 // top level and views get a fixed one, which gives nothing away.
@@ -39,10 +32,6 @@ function stepRandom() {
   drew = ',"drew":true';
   return secretRandom();
 }
-
-// One assignment to a huge index makes an array that a built-in walks for
-// minutes. Looking up a hole now passes a proxy, where the engine can be stopped.
-Object.setPrototypeOf(Array.prototype, new Proxy({}, Object.create(null)));
 
 let now = 0;
 if (world.Date.tame) world.Date.now = () => now;
@@ -330,15 +319,14 @@ function describe() {
 }
 
 /**
- * @param {string} op loaded, describe, samples, bot, setup, move, action, join, timeout, leave or scramble
+ * @param {string} op describe, samples, bot, setup, move, action, join, timeout, leave or scramble
  * @param {string} requestText
  * @param {string} stateText for a bot, its view
  * @param {string} moveText
  * @param {string} playersText
  * @returns {string}
  */
-export default function call(op, requestText, stateText, moveText, playersText) {
-  if (op === "loaded") return String(exported !== undefined);
+function call(op, requestText, stateText, moveText, playersText) {
   if (op === "describe") return describe();
   const request = parse(requestText);
   if (op === "samples") return encode(op, look(op, stateText, request));
@@ -371,4 +359,20 @@ export default function call(op, requestText, stateText, moveText, playersText) 
   if (op === "timeout") return answer(changed(op, state, rules.timeout(state, ctx)), request);
   if (op === "leave" || op === "scramble") return answer(changed(op, state, rules[op](state, seat, ctx)), request);
   return attempt(op, request, state, moveText, ctx);
+}
+
+/**
+ * Takes the host's functions before the script loads, and its rules after.
+ * @param {typeof secretRandom} draw
+ * @param {typeof print} printer
+ * @param {unknown} check
+ */
+export default function connect(draw, printer, check) {
+  secretRandom = draw;
+  print = printer;
+  checking = Boolean(check);
+  return (/** @type {unknown} */ exported) => {
+    rules = exported;
+    return call;
+  };
 }

@@ -1,14 +1,13 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"modernc.org/quickjs"
 )
 
 // maxCause is the most bytes of a script's own words that an error repeats.
@@ -43,64 +42,67 @@ var (
 	engineErrors  = []string{"TypeError", "RangeError", "ReferenceError", "SyntaxError", "InternalError", "URIError"}
 )
 
-func (p *Program) overrun(err error) *Error {
-	f := &Error{File: p.config.File, Cause: fmt.Sprintf("still running after %v, and stopped", p.config.TimeLimit)}
-	if thrown, ok := errors.AsType[*quickjs.Error](err); ok {
-		f.File, f.Line = p.locate(frames(thrown.Stack))
-	}
-	return f
-}
-
-// fault describes what an engine returned, in full or fit for a log.
-func (p *Program) fault(err error, full bool, console []string) *Error {
-	f := &Error{File: p.config.File}
-	if p.config.Verbose {
-		f.Console = console[max(0, len(console)-errorConsole):]
-	}
-	thrown, ok := errors.AsType[*quickjs.Error](err)
-	if !ok {
-		f.Cause = err.Error()
-		return f
-	}
-	stack := frames(thrown.Stack)
-	f.File, f.Line = p.locate(stack)
-	_, why, noImport := strings.Cut(thrown.Message, "module load failed: ")
-	switch {
-	case thrown.Name == "RulesError":
-		// The driver puts what may be secret on a second line.
-		f.Cause, _, _ = strings.Cut(thrown.Message, "\n")
-		if full {
-			f.Cause = thrown.Message
+// explain describes why a call failed. Unless it was public or the program is
+// verbose, the result is fit for a log.
+func (p *Program) explain(err error, public bool, console []string) error {
+	for _, cancelled := range []error{context.Canceled, context.DeadlineExceeded} {
+		if errors.Is(err, cancelled) {
+			return cancelled
 		}
-	case noImport:
-		f.Cause = why
-	case thrown.Name == "ReferenceError" && commonJS.MatchString(thrown.Message):
-		f.Cause = thrown.Error() + ": the rules are one ES module, with `export default`"
-	case thrown.Error() == "null" || thrown.Error() == "":
-		// What the engine throws when it has no room left for an error.
-		f.Cause = "out of memory, or null was thrown"
-	case full:
-		f.Cause = thrown.Error()
-	default:
-		f.Cause = discreet(thrown, p.failingLine(stack))
+	}
+	f := &Error{File: p.config.File, Cause: err.Error()}
+	if p.config.Verbose {
+		for _, line := range console[max(0, len(console)-errorConsole):] {
+			f.Console = append(f.Console, shorten(line))
+		}
+	}
+	if thrown, ok := errors.AsType[*exception](err); ok {
+		stack := frames(thrown.stack)
+		f.File, f.Line = p.locate(stack)
+		f.Cause = cause(thrown, public || p.config.Verbose, p.failingLine(stack))
+	}
+	if errors.Is(err, errOverrun) {
+		f.Cause = fmt.Sprintf("still running after %v, and stopped", p.config.TimeLimit)
 	}
 	f.Cause = shorten(f.Cause)
 	return f
 }
 
+// cause words an exception that was thrown in the given line, in full or fit for a log.
+func cause(thrown *exception, full bool, line string) string {
+	switch {
+	case thrown.name == "RulesError" && full:
+		return thrown.message
+	case thrown.name == "RulesError":
+		// The driver puts what may be secret on a second line.
+		public, _, _ := strings.Cut(thrown.message, "\n")
+		return public
+	case strings.HasPrefix(thrown.text, "ReferenceError: could not load module"):
+		return "the rules are one file and cannot import another"
+	case thrown.name == "ReferenceError" && commonJS.MatchString(thrown.message):
+		return thrown.text + ": the rules are one ES module, with `export default`"
+	case thrown.text == "null" || thrown.text == "":
+		// What the engine throws when it has no room left for an error.
+		return "out of memory, or null was thrown"
+	case full:
+		return thrown.text
+	}
+	return discreet(thrown, line)
+}
+
 // discreet describes an exception without repeating any value from the match:
 // it keeps the engine's fixed words, and text that stands in the failing line.
-func discreet(thrown *quickjs.Error, line string) string {
+func discreet(thrown *exception, line string) string {
 	name := "Error"
-	builtIn := slices.Contains(engineErrors, thrown.Name)
+	builtIn := slices.Contains(engineErrors, thrown.name)
 	if builtIn {
-		name = thrown.Name
+		name = thrown.name
 	}
 	switch {
-	case strings.Contains(anyQuote.Replace(line), anyQuote.Replace(`("`+thrown.Message+`")`)):
-		return name + ": " + thrown.Message
+	case strings.Contains(anyQuote.Replace(line), anyQuote.Replace(`("`+thrown.message+`")`)):
+		return name + ": " + thrown.message
 	case builtIn && !throwPattern.MatchString(line):
-		return name + ": " + quotedPattern.ReplaceAllStringFunc(thrown.Message, func(quoted string) string {
+		return name + ": " + quotedPattern.ReplaceAllStringFunc(thrown.message, func(quoted string) string {
 			if slices.Contains(namePattern.FindAllString(line, -1), strings.Trim(quoted, "'")) {
 				return quoted
 			}
@@ -112,8 +114,13 @@ func discreet(thrown *quickjs.Error, line string) string {
 
 // shorten makes one line of bounded length.
 func shorten(text string) string {
-	if len(text) > maxCause {
-		text = strings.ToValidUTF8(text[:maxCause], "") + "…"
+	return strings.Join(strings.Fields(clip(text, maxCause)), " ")
+}
+
+// clip cuts text that has more than the given number of bytes.
+func clip(text string, most int) string {
+	if len(text) <= most {
+		return text
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }

@@ -26,7 +26,7 @@ func cutSourceMap(source string) (code, sourceMap string) {
 // A frame is a place in the code that the engine ran. Both numbers count from 1.
 type frame struct{ line, column int }
 
-var framePattern = regexp.MustCompile(`(?m)<eval>:(\d+)(?::(\d+))?\)?$`)
+var framePattern = regexp.MustCompile(`(?m)` + scriptName + `:(\d+)(?::(\d+))?\)?$`)
 
 // frames returns the script's own frames in a stack trace, innermost first.
 func frames(stack string) []frame {
@@ -34,9 +34,7 @@ func frames(stack string) []frame {
 	for _, match := range framePattern.FindAllStringSubmatch(stack, -1) {
 		line, _ := strconv.Atoi(match[1])
 		column, _ := strconv.Atoi(match[2])
-		if line < hostLine {
-			found = append(found, frame{line, max(column, 1)})
-		}
+		found = append(found, frame{line, max(column, 1)})
 	}
 	return found
 }

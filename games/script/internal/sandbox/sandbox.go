@@ -1,10 +1,16 @@
-// Package sandbox calls a game's JavaScript in QuickJS, each time in a fresh
-// context and within limits. It knows how a script spells its rules (see
-// driver.js), and nothing of what the answers mean to a match.
+// Package sandbox calls a game's JavaScript in QuickJS, within limits. It knows
+// how a script spells its rules (see driver.js), and nothing of what the
+// answers mean to a match.
+//
+// A script is loaded into a heap of its own, which is copied once the top level
+// has run and copied back before each call. So nothing carries over between
+// calls, and none pays for loading. A heap is tied to its address: calls that
+// overlap each have their own.
 package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -16,70 +22,55 @@ import (
 const (
 	// MaxSource is the most bytes that a game's rules may have.
 	MaxSource = 16 << 20
-	// maxMemory is the most bytes that one call may allocate.
+	// maxMemory is the most bytes that a script may hold, besides those for its code.
 	maxMemory = 32 << 20
+	// codeMemory is the bytes that compiling one byte of source is allowed.
+	codeMemory = 16
 	// maxStack bounds recursion, in engine frames. A plain call takes one.
 	maxStack = 2500
-
-	// Time is counted in ticks and not read off a clock. A ticker drops the
-	// ticks that pass while the process is stopped or throttled, so a script
-	// is not blamed for those.
-	tick = 10 * time.Millisecond
-	// stopTicks is how long an interrupted call has to say where it was.
-	stopTicks = 25
+	// maxSlow is how many slow steps of a program may run beside its quick ones.
+	maxSlow = 8
 	// maxWait is how long a call waits for other calls of the same program.
 	maxWait = 10 * time.Second
 )
 
 // Config is how a script is to be run.
 type Config struct {
-	File      string // what errors call the script
-	Folder    string // what they put before the files that its source map names
-	TimeLimit time.Duration
+	File      string            // what errors call the script
+	Folder    string            // what they put before the files that its source map names
+	TimeLimit time.Duration     // processor time for one call
 	Console   func(line string) // may be nil
 	// Verbose has errors repeat what may hold game state, and checks more.
 	Verbose bool
 }
 
-// A Program is a compiled script. It is safe for concurrent use.
+// A Program is a script, ready to be called. It is safe for concurrent use.
 type Program struct {
 	config        Config
 	source        string
 	readSourceMap func() *sourcemap.Consumer // parses it when the first error needs it
-	host          *host
-	code          []byte
-	// slots bounds the calls under way. Each program has its own, so one that
-	// loops keeps no other waiting.
-	slots chan struct{}
+	engines       pool
+	// These bound the calls under way. Each program has its own, so one that
+	// loops keeps no other waiting; nor do its bots, or a few slow steps, keep
+	// its other rooms waiting.
+	steps, slowSteps, bots slots
 }
 
-// Compile checks that source is a module which loads.
-func Compile(source string, config Config) (*Program, error) {
+// New returns the program of an ES module, which is not read until it is called.
+func New(source string, config Config) (*Program, error) {
 	if len(source) > MaxSource {
 		return nil, &Error{File: config.File, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
 	}
-	host, err := compiledHost()
-	if err != nil {
-		return nil, err
-	}
 	source, sourceMap := cutSourceMap(source)
-	p := &Program{
-		host:          host,
+	half := runtime.GOMAXPROCS(0) / 2
+	return &Program{
 		config:        config,
 		source:        source,
 		readSourceMap: sync.OnceValue(func() *sourcemap.Consumer { return parseSourceMap(sourceMap) }),
-		slots:         make(chan struct{}, max(4, runtime.GOMAXPROCS(0)/2)),
-	}
-	ctx := context.Background()
-	if _, err := p.run(ctx, true, func(e *engine) (string, error) { return e.parse(source) }); err != nil {
-		return nil, err
-	}
-	code, err := p.run(ctx, true, func(e *engine) (string, error) { return e.compile(source) })
-	if err != nil {
-		return nil, err
-	}
-	p.code = []byte(code)
-	return p, nil
+		steps:         make(slots, max(4, half)),
+		slowSteps:     make(slots, maxSlow),
+		bots:          make(slots, max(2, half)),
+	}, nil
 }
 
 // A Call asks something of a script. driver.js lists the operations.
@@ -88,72 +79,111 @@ type Call struct {
 	Args []string
 	// Seed feeds the script's random numbers.
 	Seed [32]byte
-	// Public says that the call involves no match, so its errors hold no secret.
+	// Public says that the call involves no match. So its errors hold no secret,
+	// and its engine is not kept: the game may never be played.
 	Public bool
 }
 
-// Call runs the script from its first line and returns the answer to c. The
+// Call returns the answer to c of the script as its top level left it. The
 // error is an [*Error], or that of ctx.
 func (p *Program) Call(ctx context.Context, c Call) (string, error) {
-	return p.run(ctx, c.Public, func(e *engine) (string, error) { return e.call(p, c) })
-}
-
-type result struct {
-	text string
-	err  error
-}
-
-// run does work in a new engine, on a goroutine of its own. A few built-in
-// functions cannot be stopped, so the caller is released on time and the slot
-// when work ends.
-func (p *Program) run(ctx context.Context, public bool, work func(*engine) (string, error)) (string, error) {
-	select {
-	case p.slots <- struct{}{}:
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case <-time.After(maxWait):
-		return "", &Error{File: p.config.File, Cause: "too many other calls of this script are still running"}
+	held := p.steps
+	if c.Op == "bot" {
+		held = p.bots
 	}
-	e := &engine{host: p.host, keepConsole: p.config.Verbose || p.config.Console != nil, checking: p.config.Verbose}
-	runTicks := int(p.config.TimeLimit / tick)
-	done := make(chan result, 1)
-	go func() {
-		defer func() { <-p.slots }()
-		text, err := e.with(work)
-		done <- result{text, err}
-	}()
-
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for ticks := 0; ; ticks++ {
-		select {
-		case r := <-done:
-			if p.config.Console != nil {
-				for _, line := range e.console {
-					p.config.Console(line)
-				}
-			}
-			switch {
-			case r.err == nil:
-				return r.text, nil
-			case ticks > runTicks:
-				return "", p.overrun(r.err)
-			}
-			return "", p.fault(r.err, public || p.config.Verbose, e.console)
-		case <-ctx.Done():
-			go e.stop(done)
-			return "", ctx.Err()
-		case <-ticker.C:
-			if ticks >= runTicks {
-				e.interrupt()
-			}
-			if ticks >= runTicks+stopTicks/2 {
-				e.choke()
-			}
-			if ticks >= runTicks+stopTicks {
-				go e.stop(done)
-				return "", p.overrun(nil)
-			}
+	if err := held.take(ctx); err != nil {
+		return "", p.explain(err, true, nil)
+	}
+	defer func() { <-held }()
+	stepAside := func() {
+		if held == p.steps && p.slowSteps.tryTake() {
+			<-held
+			held = p.slowSteps
 		}
+	}
+
+	e, err := p.engine(ctx)
+	if err != nil {
+		return "", err
+	}
+	if !c.Public {
+		e.console = nil // what the top level printed is told once
+	}
+	var answer string
+	w := watch{ctx: ctx, vm: e.vm, limit: p.config.TimeLimit, onSlow: stepAside}
+	err = w.run(func() (err error) {
+		answer, err = e.answer(c)
+		return err
+	})
+	console := e.console
+	grown := e.heap.peak > len(e.heap.saved)+maxGrowth
+	if c.Public || grown || e.interrupted.Load() || errors.Is(err, errCrash) {
+		e.close()
+	} else {
+		p.engines.put(e)
+	}
+	p.print(console)
+	if err != nil {
+		return "", p.explain(err, c.Public, console)
+	}
+	return answer, nil
+}
+
+// engine returns an idle engine, or else loads a new one.
+func (p *Program) engine(ctx context.Context) (*engine, error) {
+	if e := p.engines.get(); e != nil {
+		return e, nil
+	}
+	v, err := newVM(maxMemory + codeMemory*len(p.source))
+	if err != nil {
+		return nil, p.explain(err, true, nil)
+	}
+	e := &engine{vm: v}
+	// Compiling is not the script's own work, and takes up to a second a megabyte.
+	limit := max(p.config.TimeLimit, time.Second) + time.Duration(len(p.source))*time.Microsecond
+	w := watch{ctx: ctx, vm: v, limit: limit, onSlow: func() {}}
+	if err := w.run(func() error { return e.load(p.source, p.config) }); err != nil {
+		e.close()
+		p.print(e.console)
+		return nil, p.explain(err, true, e.console)
+	}
+	v.heap.limit = min(v.heap.limit, v.heap.used+maxMemory)
+	return e, nil
+}
+
+func (p *Program) print(console []string) {
+	if p.config.Console == nil {
+		return
+	}
+	for _, line := range console {
+		p.config.Console(line)
+	}
+}
+
+// slots is a semaphore. Receiving from it gives a slot back.
+type slots chan struct{}
+
+var errBusy = errors.New("too many other calls of this script are still running")
+
+func (s slots) tryTake() bool {
+	select {
+	case s <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s slots) take(ctx context.Context) error {
+	if ctx.Err() == nil && s.tryTake() {
+		return nil
+	}
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(maxWait):
+		return errBusy
 	}
 }

@@ -1,64 +1,160 @@
-//go:build !race
-
 package sandbox
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"pgregory.net/rapid"
 )
 
-// ended waits until no engine of p is running, by taking every slot.
-func ended(t *testing.T, p *Program) {
+func program(t *testing.T, limit time.Duration, source string) *Program {
 	t.Helper()
-	for range cap(p.slots) {
-		select {
-		case p.slots <- struct{}{}:
-		case <-time.After(20 * time.Second):
-			t.Fatal("the engine is still running")
-		}
-	}
-}
-
-// A client that sends a huge index makes such arrays, if the rules do not check it.
-func TestWorkInsideABuiltInIsStopped(t *testing.T) {
-	for _, body := range []string{
-		`holes.includes(2)`,
-		`holes.every(Boolean)`,
-		`holes.sort()`,
-		`[].concat(holes)`,
-		`[holes].flat()`,
-		`holes.join("")`,
-		`JSON.stringify(holes)`,
-		`for (;;) try { holes.reverse() } catch {}`,
-		`const a = Array(1e6).fill(1); for (;;) a.indexOf(2)`,
-	} {
-		p, err := Compile(`export default { setup() { const holes = []; holes[4e9] = 1; `+body+` } }`, Config{TimeLimit: time.Second})
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Run(body, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(t.Context(), 10*tick)
-			defer cancel()
-			if _, err := p.Call(ctx, Call{Op: "setup", Args: []string{`{"seats":[]}`}}); err == nil {
-				t.Error("the call succeeded")
-			}
-			ended(t, p)
-		})
-	}
-}
-
-func TestACallCancelledWhileItsModuleLoadsEnds(t *testing.T) {
-	p, err := Compile(`for (let i = 0; i < 3e5; i++) Math.abs(i); export default { setup() { for (;;); } }`, Config{TimeLimit: time.Second})
+	p, err := New(source, Config{File: "test.js", TimeLimit: limit})
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), tick/2)
-	defer cancel()
-	if _, err := p.Call(ctx, Call{Op: "setup", Args: []string{`{"seats":[]}`}}); !strings.Contains(fmt.Sprint(err), "deadline") {
-		t.Errorf("got %v", err)
+	return p
+}
+
+// ask calls the one function that needs no others.
+func ask(ctx context.Context, p *Program, view string) (string, error) {
+	return p.Call(ctx, Call{Op: "bot", Args: []string{"{}", view}})
+}
+
+func wantAnswer(t *testing.T, p *Program, view, want string) {
+	t.Helper()
+	if got, err := ask(t.Context(), p, view); got != want || err != nil {
+		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
-	ended(t, p)
+}
+
+// A client can have careless rules make any of these calls.
+func TestWorkInsideABuiltInIsStopped(t *testing.T) {
+	for _, body := range []string{
+		`Array.prototype.includes.call({ length: 2 ** 53 }, 1)`,
+		`Array.prototype.reverse.call({ length: 2 ** 53 })`,
+		`Array.prototype.copyWithin.call({ length: 2 ** 53 }, 0, 1)`,
+		`"a".repeat(4e6).indexOf("a".repeat(2e6) + "b")`,
+		`holes.includes(2)`,
+		`holes.sort()`,
+		`[holes].flat()`,
+		`holes.join("")`,
+		`for (;;) try { holes.reverse() } catch {}`,
+	} {
+		p := program(t, tick, `export default { bot(bad) { const holes = []; holes[4e9] = 1; if (bad) { `+body+` } return 1 } }`)
+		if _, err := ask(t.Context(), p, "true"); !strings.Contains(fmt.Sprint(err), "still running after 10ms") {
+			t.Errorf("%s: got %v", body, err)
+		}
+		if len(p.engines.idle) > 0 {
+			t.Errorf("%s: the stopped engine was kept", body)
+		}
+		wantAnswer(t, p, "false", "1")
+	}
+}
+
+func TestACancelledCallEnds(t *testing.T) {
+	for _, source := range []string{`for (;;);`, `export default { bot() { [].includes.call({ length: 2 ** 53 }, 1) } }`} {
+		ctx, cancel := context.WithTimeout(t.Context(), 5*tick)
+		if _, err := ask(ctx, program(t, time.Hour, source), "0"); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%s: got %v", source, err)
+		}
+		cancel()
+	}
+}
+
+func TestNothingCarriesOverInAnyEngine(t *testing.T) {
+	p := program(t, time.Minute, `const seen = new Map(); export default { bot(n) {
+		seen.set(n, "x".repeat(n)); Promise.resolve().then(() => seen.clear()); globalThis.n = (globalThis.n ?? 0) + 1;
+		if (n % 3 === 0) throw n;
+		return [seen.size, globalThis.n] } }`)
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			for n := range 20 {
+				if got, err := ask(t.Context(), p, fmt.Sprint(n*1000)); n%3 != 0 && (got != "[1,1]" || err != nil) {
+					t.Errorf("got %s, %v", got, err)
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestMemoryIsFreedAndCapped(t *testing.T) {
+	p := program(t, time.Minute, `export default { bot(keep) {
+		const kept = [];
+		let n = 0;
+		try {
+			for (; n < 100; n++) { const cycle = { bytes: new ArrayBuffer(2 ** 20) }; cycle.self = cycle; if (keep) kept.push(cycle) }
+		} catch {}
+		return n } }`)
+	wantAnswer(t, p, "false", "100")
+	wantAnswer(t, p, "true", "31")
+	if len(p.engines.idle) > 0 {
+		t.Error("an engine that grew was kept")
+	}
+}
+
+func TestIdleEnginesAreDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := program(t, time.Second, `export default { bot: () => 1 }`)
+		for _, c := range []struct {
+			wait time.Duration
+			idle int
+		}{{maxIdle - 1, 1}, {maxIdle - 1, 1}, {maxIdle, 0}} {
+			wantAnswer(t, p, "0", "1")
+			time.Sleep(c.wait)
+			synctest.Wait()
+			p.engines.mu.Lock()
+			if len(p.engines.idle) != c.idle {
+				t.Errorf("after %v, %d engines are idle", c.wait, len(p.engines.idle))
+			}
+			p.engines.mu.Unlock()
+		}
+	})
+}
+
+// Blocks never overlap, keep their bytes, and leave nothing behind.
+func TestHeap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := heap{memory: make([]byte, 4096), limit: 3000}
+		var blocks [16]struct{ at, n int }
+		for range 100 {
+			i, n := rapid.IntRange(0, 15).Draw(t, "block"), rapid.IntRange(0, 900).Draw(t, "size")
+			b, at := &blocks[i], 0
+			switch {
+			case b.at == 0:
+				at = h.alloc(n)
+			case n%3 == 0:
+				h.free(b.at)
+				b.at, b.n = 0, 0
+			default:
+				at = h.resize(b.at, n)
+			}
+			if at != 0 {
+				copy(h.memory[at+min(b.n, n):at+n], bytes.Repeat([]byte{byte(i + 1)}, n))
+				b.at, b.n = at, n
+			}
+			for i, b := range blocks {
+				if bytes.Count(h.memory[b.at:b.at+b.n], []byte{byte(i + 1)}) != b.n || h.used > h.limit {
+					t.Fatalf("block %d is damaged, or %d bytes are too many", i, h.used)
+				}
+			}
+		}
+		for _, b := range blocks {
+			if b.at != 0 {
+				h.free(b.at)
+			}
+		}
+		if h.top != 0 || h.used != 0 || len(h.gaps) != 0 {
+			t.Fatalf("left behind: %+v", h.layout)
+		}
+	})
 }

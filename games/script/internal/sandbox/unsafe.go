@@ -1,0 +1,85 @@
+package sandbox
+
+// This file is all of the package's unsafe code. QuickJS is C, translated to
+// Go, and so takes memory and callbacks as bare addresses.
+
+import (
+	"unsafe"
+
+	"modernc.org/libc"
+	lib "modernc.org/libquickjs"
+)
+
+// at returns the T at an address, which must be outside Go's own memory.
+func at[T any](address uintptr) *T { return (*T)(unsafe.Add(nil, address)) }
+
+func bytesAt(address uintptr, n int) []byte { return unsafe.Slice(at[byte](address), n) }
+
+func addressOf(pages []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(pages))) }
+
+// callback returns the address by which QuickJS calls a function. The vm keeps
+// the function, which the garbage collector would not find behind a number.
+func callback[F any](v *vm, f F) uintptr {
+	v.callbacks = append(v.callbacks, &f)
+	return *(*uintptr)(unsafe.Pointer(&f))
+}
+
+// newRuntime starts a QuickJS runtime that keeps everything in the vm's heap.
+func (v *vm) newRuntime() uintptr {
+	h, base := &v.heap, v.base
+	free := func(_ *libc.TLS, state, block uintptr) {
+		if block != 0 {
+			h.free(int(block - base))
+		}
+		at[lib.TJSMallocState](state).Fmalloc_size = lib.Tsize_t(h.used) // paces its collector
+	}
+	realloc := func(tls *libc.TLS, state, block uintptr, n lib.Tsize_t) uintptr {
+		offset := 0
+		switch {
+		case n > lib.Tsize_t(h.limit):
+		case n == 0:
+			free(tls, state, block)
+		case block == 0:
+			offset = h.alloc(int(n))
+		default:
+			offset = h.resize(int(block-base), int(n))
+		}
+		if offset == 0 {
+			return 0
+		}
+		at[lib.TJSMallocState](state).Fmalloc_size = lib.Tsize_t(h.used)
+		return base + uintptr(offset)
+	}
+	*at[lib.TJSMallocFunctions](v.scratch) = lib.TJSMallocFunctions{
+		Fjs_malloc:  callback(v, func(tls *libc.TLS, state uintptr, n lib.Tsize_t) uintptr { return realloc(tls, state, 0, n) }),
+		Fjs_free:    callback(v, free),
+		Fjs_realloc: callback(v, realloc),
+		Fjs_malloc_usable_size: callback(v, func(_ *libc.TLS, block uintptr) lib.Tsize_t {
+			return lib.Tsize_t(h.size(int(block - base)))
+		}),
+	}
+	return lib.XJS_NewRuntime2(v.tls, v.scratch, 0)
+}
+
+// call calls a function with up to maxArgs arguments.
+func (v *vm) call(function value, args ...value) (value, error) {
+	copy(at[[maxArgs]value](v.scratch)[:len(args)], args)
+	return v.check(lib.XJS_Call(v.tls, v.context, function, undefined, int32(len(args)), v.scratch))
+}
+
+// text converts a value as String does, and gives "" if that throws.
+func (v *vm) text(of value) string {
+	chars := lib.XJS_ToCStringLen2(v.tls, v.context, v.scratch, of, 0)
+	if chars == 0 {
+		return ""
+	}
+	text := string(bytesAt(chars, int(*at[lib.Tsize_t](v.scratch))))
+	lib.XJS_FreeCString(v.tls, v.context, chars)
+	return text
+}
+
+// newFunction returns a JavaScript function of one argument that calls f.
+func (v *vm) newFunction(f func(value) value) value {
+	native := callback(v, func(_ *libc.TLS, _ uintptr, _ value, _ int32, args uintptr) value { return f(*at[value](args)) })
+	return lib.XJS_NewCFunction2(v.tls, v.context, native, 0, 1, lib.EJS_CFUNC_generic, 0)
+}
