@@ -52,7 +52,7 @@ func (tr tree) writeTo(t *testing.T, files vfs.FS, dir string) {
 		check(t, files.MkdirAll(files.PathDir(path), 0o700))
 		file, err := files.Create(path, vfs.WriteCategoryUnspecified)
 		check(t, err)
-		_, err = file.Write(data)
+		_, err = file.Write(slices.Clone(data)) // Under the race detector, Pebble garbles what it is given.
 		check(t, errors.Join(err, file.Close()))
 	}
 }

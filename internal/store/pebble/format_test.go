@@ -5,13 +5,18 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/parlor/parlor/internal/store/storetest"
 )
 
 const format1, format2 = "parlor data format 1\n", "parlor data format 2\n"
 
 // The power is cut at each write of an upgrade in turn, and then after it.
 func TestPowerLossWhileUpgrading(t *testing.T) {
-	old, m := crashedFolder(t)
+	running, m := vfs.NewCrashableMem(), storetest.NewModel(1)
+	first := open(t, "data", Options{FS: running})
+	m.Play(t, first, 10)
+	old := readTree(t, running.CrashClone(vfs.CrashCloneCfg{}), "data")
 	old[formatName] = []byte(format1)
 	random := rand.New(rand.NewPCG(1, 0))
 	for n, cutShort := int64(1), true; cutShort; n++ {

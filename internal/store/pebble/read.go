@@ -62,7 +62,7 @@ func (s *Store) Log(_ context.Context, key string, from uint64, limit int) (entr
 		return nil, err
 	}
 	defer s.calls.Done()
-	defer tables.Close() //nolint:errcheck // Each walk has returned its own error.
+	defer tables.Close() // Each walk has returned its own error.
 	if !h.loaded {
 		var d decoder
 		err := s.walk(tables, plainKey(spaceRecord, key), plainKey(spaceRecord, key+"\x00"), func(_, record []byte) bool {

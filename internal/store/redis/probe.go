@@ -14,8 +14,11 @@ func (b *bus) probeTopic() string { return "probe/" + b.store.node }
 // publishes. After a failover, the old server may stay up and answer every PING.
 func (b *bus) probe(ctx context.Context) error {
 	for sleep(ctx, pingInterval) {
-		// Twice, since a proxy in front of Redis may let a PONG overtake a message.
-		if b.missesEcho(ctx) && b.missesEcho(ctx) {
+		if !b.missesEcho(ctx) {
+			continue
+		}
+		// Once may be chance: a proxy in front of Redis can let a PONG overtake a message.
+		if b.missesEcho(ctx) {
 			return errElsewhere
 		}
 	}
