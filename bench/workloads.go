@@ -76,6 +76,7 @@ func workloads(scale float64) []workload {
 			{"CPU a move with moveId, over classic", cpuPerMove, withIDs, closed},
 			{"CPU a change with moveId, over classic", cpuPerChange, withIDs, closed},
 		}},
+		scriptWorkload(n(500)),
 		{"marbles", fmt.Sprintf("%d rooms of marbles", n(500)), []finding{
 			{"CPU a move, µs", cpuPerMove, marbles, nil},
 		}},
