@@ -45,3 +45,10 @@ func BenchmarkMove(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkCompile is what loading a game costs, and so a step that finds no engine idle.
+func BenchmarkCompile(b *testing.B) {
+	for b.Loop() {
+		example(b, "lowball")
+	}
+}

@@ -3,6 +3,7 @@ package script_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parlor/parlor/games"
@@ -47,6 +48,42 @@ func FuzzSavedState(f *testing.F) {
 			if !slices.Contains(table.Seats, seat) {
 				t.Errorf("seat %d is not at the table", seat)
 			}
+		}
+	})
+}
+
+// Whatever a client's data leads careless rules to say, a step fails or names only seats in the match.
+func FuzzVerdict(f *testing.F) {
+	game := compile(f, `export default {
+		players: { min: 2, max: 3 }, setup: () => ({}), active: () => [0], move() {}, view: (s) => s,
+		actions: { say(s, seat, data, ctx) { ctx.emit(data.type ?? "x", data.data, data.options); return data } },
+		outcome: (s) => s.outcome, audience: (s) => s.audience, redact: (data) => data.shown,
+	}`)
+	first, table := start(f, game, 0, 2)
+	f.Add([]byte(`{"type":"a","data":[1],"options":{"to":[2,1]},"audience":[0,7],"shown":"\n"}`))
+	f.Add([]byte(`{"outcome":{"winners":[2],"scores":{"2":1e308},"detail":{}}}`))
+
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s, err := first.Apply(games.Input{Kind: games.Action, Action: "say", Move: data}, games.Context{})
+		if err != nil {
+			if strings.Contains(err.Error(), "engine") {
+				t.Fatal(err)
+			}
+			return
+		}
+		named := slices.Clone(s.(games.Moderator).Audience(0, games.Chat))
+		for _, event := range s.(games.Reporter).Report().Events {
+			named = append(named, event.To...)
+		}
+		if slices.ContainsFunc(named, func(seat int) bool { return !slices.Contains(table.Seats, seat) }) {
+			t.Errorf("%v are not all in the match", named)
+		}
+		saved, err := s.Save(nil)
+		if err == nil {
+			_, err = game.Load(table, saved)
+		}
+		if err != nil {
+			t.Error(err)
 		}
 	})
 }

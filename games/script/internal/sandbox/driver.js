@@ -9,6 +9,8 @@ const { getPrototypeOf, keys } = Object;
 
 /** @type {() => number} */
 let secretRandom;
+/** @type {(value: unknown) => string | undefined} */
+let plainEncoder;
 /** @type {((line: string) => void) | undefined} */
 let print;
 // Views are most of a step's cost, and a flaw in one harms no match, so they are
@@ -100,6 +102,12 @@ function impurity(value) {
 }
 
 /**
+ * Quickly encodes a value that holds only what JSON.parse could have made. It may decline.
+ * @param {unknown} value
+ */
+const plain = (value) => ("toJSON" in Array.prototype ? undefined : plainEncoder(value));
+
+/**
  * Encodes what the named function made.
  * @param {string} name
  * @param {unknown} value
@@ -108,7 +116,8 @@ function impurity(value) {
  */
 function encode(name, value, strict = true) {
   if (value === undefined) fail(name, name + "() returned nothing");
-  let text;
+  let text = plain(value);
+  if (text !== undefined) return text;
   try {
     text = stringify(value);
   } catch (error) {
@@ -134,6 +143,19 @@ function changed(name, state, returned) {
   return encode(name, returned);
 }
 
+/** @type {unknown} */
+let lastCopy;
+
+/**
+ * Returns a copy of a value. The last one serves again if nobody has changed it,
+ * which is quicker to find out than it is to parse another.
+ * @param {string} text
+ */
+function copyOf(text) {
+  if (lastCopy === undefined || plain(lastCopy) !== text) lastCopy = parse(text);
+  return lastCopy;
+}
+
 /**
  * Calls a function that only looks. Each gets a copy, so none affects another.
  * @param {string} name
@@ -142,7 +164,7 @@ function changed(name, state, returned) {
  */
 function look(name, text, ...args) {
   fixed = 1;
-  return rules[name](parse(text), ...args);
+  return rules[name](name === "view" ? copyOf(text) : parse(text), ...args);
 }
 
 /**
@@ -209,7 +231,7 @@ function audiences(state, seats) {
 function answer(state, { table, seats }) {
   source = fixedRandom;
   fixed = 1;
-  const copy = parse(state);
+  const copy = copyOf(state);
   const outcome = encode("outcome", orNull(rules.outcome(copy)));
   const over = outcome !== "null";
   const active = over ? [] : rules.active(copy);
@@ -364,11 +386,13 @@ function call(op, requestText, stateText, moveText, playersText) {
 /**
  * Takes the host's functions before the script loads, and its rules after.
  * @param {typeof secretRandom} draw
+ * @param {typeof plainEncoder} encoder
  * @param {typeof print} printer
  * @param {unknown} check
  */
-export default function connect(draw, printer, check) {
+export default function connect(draw, encoder, printer, check) {
   secretRandom = draw;
+  plainEncoder = encoder;
   print = printer;
   checking = Boolean(check);
   return (/** @type {unknown} */ exported) => {

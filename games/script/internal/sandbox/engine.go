@@ -59,7 +59,7 @@ func (e *engine) load(source string, config Config) error {
 	if config.Verbose {
 		checking = number(1)
 	}
-	bind, err := e.call(connect, e.newFunction(e.draw), printer, checking)
+	bind, err := e.call(connect, e.newFunction(e.draw), e.newFunction(newPlainEncoder(e.vm).encode), printer, checking)
 	if err != nil {
 		return err
 	}
@@ -90,8 +90,8 @@ func (e *engine) answer(c Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := e.text(result)
-	if text == "" { // no answer is empty, so there was no room to convert it
+	text, ok := e.tryText(result)
+	if !ok {
 		return "", errNoMemory
 	}
 	return text, nil

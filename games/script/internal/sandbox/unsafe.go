@@ -67,15 +67,15 @@ func (v *vm) call(function value, args ...value) (value, error) {
 	return v.check(lib.XJS_Call(v.tls, v.context, function, undefined, int32(len(args)), v.scratch))
 }
 
-// text converts a value as String does, and gives "" if that throws.
-func (v *vm) text(of value) string {
+// tryText converts a value as String does, unless that throws.
+func (v *vm) tryText(of value) (string, bool) {
 	chars := lib.XJS_ToCStringLen2(v.tls, v.context, v.scratch, of, 0)
 	if chars == 0 {
-		return ""
+		return "", false
 	}
 	text := string(bytesAt(chars, int(*at[lib.Tsize_t](v.scratch))))
 	lib.XJS_FreeCString(v.tls, v.context, chars)
-	return text
+	return text, true
 }
 
 // newFunction returns a JavaScript function of one argument that calls f.
@@ -83,3 +83,39 @@ func (v *vm) newFunction(f func(value) value) value {
 	native := callback(v, func(_ *libc.TLS, _ uintptr, _ value, _ int32, args uintptr) value { return f(*at[value](args)) })
 	return lib.XJS_NewCFunction2(v.tls, v.context, native, 0, 1, lib.EJS_CFUNC_generic, 0)
 }
+
+// An object is a window on a JavaScript object, good until a script next runs.
+type object struct {
+	class             uint16
+	extensible, dense bool
+	proto             uintptr
+	keys              []lib.TJSShapeProperty
+	values            []value // of keys; meaningful only for those that hold plain data
+	items             []value // of a dense array
+}
+
+// readObject knows how QuickJS lays an object out. FuzzPlainJSON fails if an upgrade changes that.
+func readObject(v value) object {
+	const extensibleBit, denseBit = 0x02, 0x10
+	raw := at[lib.TJSObject](uintptr(v.Fu.Fuint641))
+	shape := at[lib.TJSShape](raw.Fshape)
+	keys := raw.Fshape + unsafe.Sizeof(*shape) + 4*uintptr(shape.Fprop_hash_mask+1) // after its hash table
+	o := object{
+		class:      raw.Fclass_id,
+		extensible: raw.F__ccgo16&extensibleBit != 0,
+		dense:      raw.Fclass_id == lib.EJS_CLASS_ARRAY && raw.F__ccgo16&denseBit != 0,
+		proto:      shape.Fproto,
+		keys:       unsafe.Slice(at[lib.TJSShapeProperty](keys), shape.Fprop_count),
+		values:     unsafe.Slice(at[value](raw.Fprop), shape.Fprop_count),
+	}
+	if o.dense {
+		array := (*struct {
+			capacity, items uintptr
+			count           uint32
+		})(unsafe.Pointer(&raw.Fu))
+		o.items = unsafe.Slice(at[value](array.items), array.count)
+	}
+	return o
+}
+
+func flagsOf(key lib.TJSShapeProperty) uint32 { return key.F__ccgo0 >> 26 }

@@ -105,6 +105,12 @@ func (v *vm) newString(text string) (value, error) {
 	})
 }
 
+// text is tryText, with "" for a failure.
+func (v *vm) text(of value) string {
+	text, _ := v.tryText(of)
+	return text
+}
+
 // get reads a property. Its name passes through scratch, so that an error can
 // be read when the heap is full.
 func (v *vm) get(object value, name string) value {

@@ -1,0 +1,55 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+// both returns what a plainEncoder, or "" if it declines, and JSON.stringify make of an expression.
+func both(t *testing.T, expression string) (plain, want string) {
+	t.Helper()
+	v, err := newVM(maxMemory)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer v.close()
+	v.start()
+	pair, err := v.load(scriptName, "const value = ("+expression+"); export default { value, text: JSON.stringify(value) }")
+	if err != nil {
+		t.Skip(err)
+	}
+	if text := newPlainEncoder(v).encode(v.get(pair, "value")); text != undefined {
+		plain = v.text(text)
+	}
+	return plain, v.text(v.get(pair, "text"))
+}
+
+func TestThePlainEncoderTakesOnlyWhatJSONKeeps(t *testing.T) {
+	for expression, taken := range map[string]bool{
+		`{ 1: 0, 7: [], a: [1, -2, 0.1, 1767225600000, true, null, "é😀"], b: {} }`: true,
+		`((o) => (delete o.a, o))({ a: 1, b: 2 })`:                                 true,
+		`["x".repeat(9000) + "y".repeat(9000), Array(3).fill(0)]`:                  true,
+
+		`{ b: 1, 2: 1 }`: false, `{ 2: 1, 1: 1 }`: false, `{ b: 1, 4000000000: 1 }`: false, `{ [Symbol()]: 1 }`: false,
+		`[NaN]`: false, `-0`: false, `1e21`: false, `"\ud800"`: false, `"\n"`: false, `{ a: undefined }`: false,
+		`[1, , 2]`: false, `Array(2)`: false, `Object.assign([], { a: 1 })`: false, `{ get a() { return 1 } }`: false,
+		`new Map()`: false, `new (class {})()`: false, `new Proxy({}, {})`: false, `new Uint8Array(1)`: false,
+		`Object.freeze({})`: false, `Object.freeze([])`: false, `{ toJSON: () => 1 }`: false,
+	} {
+		plain, want := both(t, expression)
+		if taken && plain != want || !taken && plain != "" {
+			t.Errorf("%s: got %.80q, where JSON.stringify gives %.80q", expression, plain, want)
+		}
+	}
+}
+
+func FuzzPlainJSON(f *testing.F) {
+	f.Add(`{"1":0,"7":[],"a":[1,-2,0.1,1e15,true,null,"é😀"],"":{"__proto__":1.5e-6}}`)
+	f.Add(`{"a":1,"4294967294":2,"01":"\u2028\u007f\udc00"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		quoted, _ := json.Marshal(text)
+		if plain, want := both(t, "JSON.parse("+string(quoted)+")"); plain != "" && plain != want {
+			t.Errorf("got %q, want %q", plain, want)
+		}
+	})
+}
