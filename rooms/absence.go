@@ -1,63 +1,126 @@
 package rooms
 
 import (
-	"maps"
+	"cmp"
 
 	"github.com/parlor/parlor/internal/room"
 )
 
-// absentees returns the seats whose grace period is running.
-func (l *liveRoom) absentees() room.Seats {
+// An absence is one player who is not connected. Absences live in memory, so a
+// restart gives everybody a whole grace period.
+type absence struct {
+	player PlayerID
+	since  int64
+	// waited is since when somebody has been kept waiting for them in this match, or 0.
+	waited int64
+	match  uint64
+	ends   int64 // their grace period; 0 while it does not run
+}
+
+// absences are replaced and never changed, so that snapshots can share them.
+type absences []absence
+
+func (all absences) of(player PlayerID) absence {
+	for _, a := range all {
+		if a.player == player {
+			return a
+		}
+	}
+	return absence{}
+}
+
+// latest returns when the last of them left, or 0.
+func (all absences) latest() (at int64) {
+	for _, a := range all {
+		at = max(at, a.since)
+	}
+	return at
+}
+
+// nextEnd returns when the first grace period ends that has yet to, or 0.
+func (all absences) nextEnd(now int64) (at int64) {
+	for _, a := range all {
+		if a.ends > now {
+			at = earliest(at, a.ends)
+		}
+	}
+	return at
+}
+
+func (s *Service) graceOf(r *room.Room) int64 { return cmp.Or(r.Policy.Grace, s.grace) }
+
+// trackAbsence starts and stops grace periods.
+func (l *liveRoom) trackAbsence() {
 	r, connected := l.room, l.present().Seats
-	keptWaiting := r.Phase() == Playing && connected != 0
-	return r.SeatsWhere(func(p *room.Player) bool {
+	var all absences
+	for i := range r.Players {
+		p := &r.Players[i]
 		grace := p.Door.SeatPolicy().Grace
-		return !connected.Has(p.Seat) && !p.Bot() && (grace == room.GraceAlways || grace == room.GraceInMatch && keptWaiting)
-	})
-}
-
-// trackAbsence starts and stops grace periods. They live in memory, so a
-// restart gives everybody a whole one.
-func (l *liveRoom) trackAbsence(now int64) {
-	first := l.used == 0
-	absent := l.absentees()
-	if absent == 0 {
-		if l.pending != nil {
-			l.pending.away = nil
+		if p.Bot() || grace == room.GraceNever || connected.Has(p.Seat) {
+			continue
 		}
-		return
-	}
-	p := l.waiting()
-	if p.away == nil {
-		p.away = map[PlayerID]int64{}
-	}
-	maps.DeleteFunc(p.away, func(id PlayerID, _ int64) bool {
-		who := l.room.Holder(id)
-		return who == nil || !absent.Has(who.Seat)
-	})
-	for _, who := range l.room.Players {
-		switch _, known := p.away[who.ID]; {
-		case known || !absent.Has(who.Seat):
-		case first && who.Door.SeatPolicy().Grace == room.GraceAlways:
-			// Nobody had the room in memory to see this player go.
-			p.away[who.ID] = max(l.room.Touched, l.s.presence.LastChange(l.id()))
-		default:
-			p.away[who.ID] = now
+		was, now := l.away.of(p.ID), l.s.store.Now()
+		a := absence{player: p.ID, since: was.since, match: r.Match}
+		if a.since == 0 {
+			a.since = l.leftAt(now)
 		}
-	}
-}
-
-// graceEnds returns the first grace period to end, or a time of 0.
-func (l *liveRoom) graceEnds() (who PlayerID, at int64) {
-	if l.pending == nil {
-		return who, 0
-	}
-	for _, p := range l.room.Players {
-		if since, ok := l.pending.away[p.ID]; ok && !p.Bot() {
-			if ends := max(since, l.s.presence.Since()) + l.s.grace; at == 0 || ends < at {
-				who, at = p.ID, ends
+		from := a.since
+		if grace == room.GraceByPolicy && r.Phase() == Playing {
+			switch {
+			case connected == 0:
+			case was.match == r.Match && was.waited != 0:
+				a.waited = was.waited
+			default:
+				a.waited = now
 			}
+			from = a.waited
+		}
+		if from != 0 && r.GraceMatters(p) {
+			a.ends = max(from, l.s.presence.Since()) + l.s.graceOf(r)
+		}
+		all = append(all, a)
+	}
+	l.away = all
+}
+
+// leftAt returns when a player left who is now first seen to be away: just now,
+// unless nobody had the room in memory to see them go. Then it is the latest that it can have been.
+func (l *liveRoom) leftAt(now int64) int64 {
+	if l.used != 0 {
+		return now
+	}
+	s, r := l.s, l.room
+	at := max(r.Touched, s.presence.LastChange(l.id()), s.cache.lastLeft(l.id()))
+	if s.graceOf(r) > s.grace { // which is as long as those remember
+		at = max(at, r.Touched+s.slack(r))
+	}
+	return min(at, now)
+}
+
+// absent returns who is away past their grace period now.
+func (l *liveRoom) absent() room.Seats {
+	if l.away == nil {
+		return 0
+	}
+	return l.presenceAt(l.s.store.Now()).Absent
+}
+
+// presenceAt returns who is there, and whose grace periods have ended by a time.
+func (l *liveRoom) presenceAt(at int64) room.Presence {
+	present := l.present()
+	p := room.Presence{Connected: present.Seats, Attended: present.Any()}
+	if l.away == nil {
+		return p
+	}
+	if !l.s.presence.InTouch() {
+		p.Attended = true // for all that this node can tell
+		return p
+	}
+	for _, a := range l.away {
+		if a.ends != 0 && a.ends <= at {
+			p.Absent = p.Absent.With(l.room.SeatOf(a.player))
 		}
 	}
-	return who, at
+	p.Absent &^= p.Connected
+	return p
 }

@@ -21,6 +21,8 @@ type cache struct {
 
 	mu    sync.Mutex // taken after a room's lock, never before
 	rooms map[string]*liveRoom
+	// left says when the last player left each room that was lately evicted.
+	left map[string]int64
 }
 
 // A slot is the part of a live room that the cache's lock guards.
@@ -30,7 +32,9 @@ type slot struct {
 	inbox   []Message
 }
 
-func (c *cache) init(s *Service) { c.s, c.rooms = s, map[string]*liveRoom{} }
+func (c *cache) init(s *Service) {
+	c.s, c.rooms, c.left = s, map[string]*liveRoom{}, map[string]int64{}
+}
 
 // with calls f on a room, locked. The room may not have been loaded, or exist.
 // Messages from other nodes are read first, and afterwards the room's presence,
@@ -44,8 +48,8 @@ func (c *cache) with(id string, f func(*liveRoom)) {
 		l.readInbox()
 	}
 	f(l)
-	l.publishPresence()
 	l.schedule()
+	l.publishPresence()
 }
 
 func (c *cache) hold(id string) (l *liveRoom, unread bool) {
@@ -71,6 +75,9 @@ func (c *cache) release(l *liveRoom) {
 // evict drops a room that nobody holds. c.mu is held.
 func (c *cache) evict(l *liveRoom) {
 	delete(c.rooms, l.id())
+	if left := l.away.latest(); left != 0 {
+		c.left[l.id()] = left
+	}
 	l.pending.stop()
 	if l.subscribed {
 		c.s.bus.Unsubscribe(l.key)
@@ -99,6 +106,14 @@ func (c *cache) takeInbox(l *liveRoom) (inbox []Message) {
 	return inbox
 }
 
+// lastLeft returns when a player last left a room before it was evicted, or 0
+// if that is more than the server's grace period ago.
+func (c *cache) lastLeft(id string) int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.left[id]
+}
+
 func (c *cache) ids() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -119,6 +134,7 @@ func (c *cache) tidy() {
 			quiet = append(quiet, id)
 		}
 	}
+	maps.DeleteFunc(c.left, func(_ string, at int64) bool { return now-at > c.s.grace })
 	c.mu.Unlock()
 	c.reload(quiet, func(*liveRoom) {})
 }

@@ -53,7 +53,7 @@ func (c *Client) spaceForRooms() (int, error) {
 	case s.cfg.NoRateLimits:
 		return s.cfg.MaxRooms - count, nil
 	}
-	open, err := s.store.Tagged(s.ctx, originTag(origin(c.addr)), "", maxRoomsPerAddress)
+	open, err := s.store.Tagged(s.ctx, originTag(c.origin()), "", maxRoomsPerAddress)
 	switch {
 	case err != nil:
 		return 0, s.unavailable(err)

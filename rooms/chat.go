@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/chat"
 	"github.com/parlor/parlor/internal/room"
 )
 
@@ -16,43 +17,63 @@ func (c *Client) compose(text string) (ChatLine, error) {
 	}
 	err := checkLength("A chat line", text, 1, maxChatLength)
 	if err == nil {
-		err = c.spend(chatting)
+		err = c.spend(chatting, 1)
 	}
-	return ChatLine{ID: strconv.FormatUint(randomUint64(), 36), Text: text, At: time.Now().UnixMilli()}, err
+	return ChatLine{ID: strconv.FormatUint(randomUint64(), 36), User: c.userID(), Text: text, At: time.Now().UnixMilli()}, err
 }
 
-// Say sends a line to everyone in a room that the client is in. Chat is never stored.
-func (c *Client) Say(ref Ref, text string) error {
+// Say sends a line to a room that the client is in: to everyone, unless the
+// game says who hears it. Chat is never stored.
+func (c *Client) Say(ref Ref, text string) error { return c.Whisper(ref, text, nil) }
+
+// Whisper is Say to some seats only, or as Say if to is nil.
+func (c *Client) Whisper(ref Ref, text string, to []int) error {
 	line, err := c.compose(text)
 	if err != nil {
 		return err
 	}
 	_, err = c.submit(ref, room.Look{}, func(l *liveRoom) error {
-		if err := c.requireInRoom(l); err != nil {
+		if err := cmp.Or(c.requireInRoom(l), c.requireVoice(l)); err != nil {
 			return err
 		}
-		line.RoomID, line.Name = &l.room.ID, cmp.Or(c.name, "Spectator")
-		if p := l.room.Holder(c.player); p != nil {
-			line.Seat, line.Name = new(p.Seat), p.ShownName()
-		}
-		if err := l.address(note{Chat: []ChatLine{line}})(); err != nil {
+		m := c.addressChat(l.room, line, to)
+		if err := l.sender(note{Chat: []chat.Message{m}})(); err != nil {
 			return c.s.unavailable(err)
 		}
-		l.say(line)
+		l.say(m)
 		return nil
 	})
 	return err
 }
 
-func (l *liveRoom) hasChat(w watcher) bool {
-	return !w.hidden && (w.seat == games.Spectator || l.room.At(int(w.seat)).Door.SeatPolicy().Chat)
+func (c *Client) requireVoice(l *liveRoom) error {
+	if l.room.IsMuted(c.player) {
+		return Refuse(Muted, "The host has muted you")
+	}
+	return nil
 }
 
-func (l *liveRoom) say(lines ...ChatLine) {
-	for _, line := range l.chat.Add(lines...) {
+// addressChat says whom a line is from, and who may hear it.
+func (c *Client) addressChat(r *room.Room, line ChatLine, to []int) chat.Message {
+	m, seat := chat.Message{Line: line}, r.SeatOf(c.player)
+	m.RoomID, m.Name = &r.ID, cmp.Or(c.name, "Spectator")
+	if seat != games.Spectator {
+		m.Seat, m.Name = &seat, r.At(seat).ShownName()
+	}
+	if hearers, all := r.Audience(seat, games.Chat, to); !all {
+		m.To, m.Hearers = hearers.With(seat), []PlayerID{c.player}
+		for _, seat := range hearers.List() {
+			m.Hearers = append(m.Hearers, r.At(seat).ID)
+		}
+	}
+	return m
+}
+
+func (l *liveRoom) say(messages ...chat.Message) {
+	for _, m := range l.chat.Add(messages...) {
 		for _, w := range l.watchers {
-			if l.hasChat(w) {
-				w.client.sink.Chat(line)
+			if l.isNative(w) && m.IsFor(w.player) {
+				w.client.sink.Chat(m.Line)
 			}
 		}
 	}
@@ -60,11 +81,13 @@ func (l *liveRoom) say(lines ...ChatLine) {
 
 // replayChat gives a new watcher what was said before.
 func (l *liveRoom) replayChat(w watcher) {
-	if !l.hasChat(w) {
+	if !l.isNative(w) {
 		return
 	}
-	for _, line := range l.chat {
-		w.client.sink.Chat(line)
+	for _, m := range l.chat {
+		if m.IsFor(w.player) {
+			w.client.sink.Chat(m.Line)
+		}
 	}
 	if l.watchers[0] == w {
 		l.askForChat()
@@ -74,7 +97,7 @@ func (l *liveRoom) replayChat(w watcher) {
 // askForChat asks the nodes that were in the room first for what was said.
 func (l *liveRoom) askForChat() {
 	if l.there.Any() {
-		send := l.address(note{WantChat: true})
+		send := l.sender(note{WantChat: true})
 		l.s.tasks.Go(func() { _ = send() })
 	}
 }

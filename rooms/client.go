@@ -3,7 +3,6 @@ package rooms
 import (
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/parlor/parlor/internal/throttle"
@@ -12,11 +11,13 @@ import (
 // A Client acts for one player over one connection. Its methods must be called
 // one at a time.
 type Client struct {
-	s       *Service
-	sink    Sink // nil if there is no connection
-	addr    netip.Addr
-	buckets [quotaCount]throttle.Bucket
-	name    string // the last given, for chat from outside a seat
+	s        *Service
+	sink     Sink // nil if there is no connection
+	addr     netip.Addr
+	buckets  [quotaCount]throttle.Bucket
+	name     string // the last given, for chat from outside a seat
+	user     *User  // nil for a guest
+	originID string // see origin
 
 	mu     sync.Mutex // taken after a room's lock, and the directory's
 	player PlayerID   // changed only by the client's own goroutine
@@ -38,18 +39,22 @@ func (s *Service) Visit(player PlayerID, addr netip.Addr) *Client {
 	return &Client{s: s, addr: addr, player: player}
 }
 
-// introduce checks a name, and keeps it for chat.
-func (c *Client) introduce(name string) (string, error) {
-	name = strings.TrimSpace(name)
-	err := checkLength("A name", name, 0, maxNameLength)
-	if err == nil && name != "" {
-		c.name = name
-	}
-	return name, err
+// Player returns whom the client acts for.
+func (c *Client) Player() PlayerID {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.player
 }
 
-// Player returns whom the client acts for.
-func (c *Client) Player() PlayerID { return c.player }
+// origin stands for the client's address in the store, which need not hold the
+// address itself. It is "" if nothing is counted by address.
+func (c *Client) origin() string {
+	if c.originID == "" && !c.s.cfg.NoRateLimits && c.addr.IsValid() {
+		id := identify("address", throttle.Network(c.addr).String())
+		c.originID = string(id[:6])
+	}
+	return c.originID
+}
 
 // Become makes a client that holds no seat act for another player, and resumes
 // that player's rooms. It goes on watching what it watched.

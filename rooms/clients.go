@@ -49,8 +49,7 @@ func (d *clients) resumeLater(c *Client) {
 // retryResumes stops at the first failure, as the store is then likely still away.
 func (d *clients) retryResumes() {
 	for c := d.takeUnresumed(); c != nil; c = d.takeUnresumed() {
-		if c.resume() != nil {
-			d.resumeLater(c)
+		if !c.tryResume() {
 			return
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/parlor/parlor/internal/chat"
 	"github.com/parlor/parlor/internal/lobby"
 	"github.com/parlor/parlor/internal/presence"
 	"github.com/parlor/parlor/internal/room"
@@ -50,6 +51,7 @@ func (r *receiver) recover() {
 	r.presence.Recover()
 	r.s.cache.reload(r.s.cache.ids(), func(l *liveRoom) {
 		l.pending.restart(r.s.store.Now())
+		l.away = nil
 		if len(l.watchers) > 0 {
 			l.askForChat()
 		}
@@ -107,14 +109,15 @@ func (l *liveRoom) hearHint(m Message) {
 
 // A note carries what is said in a room to the other nodes that have it.
 type note struct {
-	Node     string     `json:"node"`
-	Epoch    uint64     `json:"epoch"`
-	Chat     []ChatLine `json:"chat,omitempty"`
-	WantChat bool       `json:"wantChat,omitempty"` // the sender asks for the history
+	Node     string         `json:"node"`
+	Epoch    uint64         `json:"epoch"`
+	Signal   *signal        `json:"signal,omitempty"`
+	Chat     []chat.Message `json:"chat,omitempty"`
+	WantChat bool           `json:"wantChat,omitempty"` // the sender asks for the history
 }
 
-// address returns a function that sends n, with or without the room's lock.
-func (l *liveRoom) address(n note) (send func() error) {
+// sender returns a function that sends n, with or without the room's lock.
+func (l *liveRoom) sender(n note) (send func() error) {
 	s, topic := l.s, l.key
 	if !s.shared {
 		return func() error { return nil }
@@ -130,7 +133,10 @@ func (l *liveRoom) hearNote(data []byte) {
 		return
 	}
 	l.say(n.Chat...)
+	if n.Signal != nil {
+		l.relay(n.Signal, nil)
+	}
 	if n.WantChat && len(l.chat) > 0 {
-		_ = l.address(note{Chat: l.chat})()
+		_ = l.sender(note{Chat: l.chat})()
 	}
 }

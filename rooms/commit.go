@@ -2,7 +2,6 @@ package rooms
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ type request struct {
 	by      *Client // nil for the service's own
 	door    Door
 	guard   func(*Snapshot) error
+	limited bool // it is refused if its payer has stored too much
 }
 
 // A result is what became of a request. A refused one has a snapshot too, if
@@ -53,15 +53,16 @@ func (l *liveRoom) apply(req request) (result, error) {
 			return l.answer(req, d, err)
 		}
 
-		rev, err := l.commit(d)
+		rev, err := l.commit(d, req)
 		if errors.Is(err, ErrConflict) {
 			l.readInbox() // so that watchers see the winner's changes one by one
 			l.fresh = false
 			continue
 		}
-		if err != nil {
-			l.logFailure(err)
+		if room.Is(err, Unavailable) {
 			return result{}, err
+		} else if err != nil {
+			return l.answer(req, nil, err)
 		}
 		var snapshot *Snapshot
 		if d.Effect == room.Deleted {
@@ -87,7 +88,8 @@ func (l *liveRoom) step(req request) (*room.Draft, error) {
 			}
 		}
 	}
-	return room.Apply(l.room, req.command, room.Env{Now: l.s.store.Now(), Skew: l.s.skew.Load(), Games: l.s.cfg.Games})
+	now := l.s.store.Now()
+	return room.Apply(l.room, req.command, room.Env{Now: now, Skew: l.s.skew.Load(), Presence: l.presenceAt(now), Games: l.s.cfg.Games})
 }
 
 // answer is for a request that stores nothing.
@@ -113,7 +115,14 @@ type write struct {
 var writes = sync.Pool{New: func() any { return new(write) }}
 
 // commit stores a draft, and returns its revision.
-func (l *liveRoom) commit(d *room.Draft) (Revision, error) {
+func (l *liveRoom) commit(d *room.Draft, req request) (Revision, error) {
+	payer := d.Origin // for timeouts and bots
+	if req.by != nil {
+		payer = req.by.origin()
+	}
+	if req.limited && l.s.storage.inDebt(payer) {
+		return Revision{}, errStoredTooMuch
+	}
 	w := writes.Get().(*write)
 	defer writes.Put(w)
 	w.change, w.puts = Change{Key: l.key, From: l.rev}, nil
@@ -122,9 +131,8 @@ func (l *liveRoom) commit(d *room.Draft) (Revision, error) {
 	} else if err := l.encode(w, d); err != nil {
 		return Revision{}, err
 	}
-	if isNews(d) {
-		l.addRecords(w, d)
-	}
+	l.addRecords(w, d)
+	l.s.storage.charge(payer, w)
 
 	err := l.s.write(w)
 	switch {
@@ -139,21 +147,6 @@ func (l *liveRoom) commit(d *room.Draft) (Revision, error) {
 		l.s.finishes.Hurry(w.puts[0].Key)
 	}
 	return w.change.To, nil
-}
-
-// addRecords adds what must not be lost of a step to its commit. OnFinish's record comes first.
-func (l *liveRoom) addRecords(w *write, d *room.Draft) {
-	s, after := l.s, l.snapshot(d.Room)
-	after.epoch = cmp.Or(after.epoch, w.change.To.Epoch)
-	if d.Finished && s.finishes != nil {
-		w.puts = append(w.puts, s.recordFinish(after))
-	}
-	if d.Effect == room.Deleted {
-		w.puts = append(w.puts, s.notices(l.room, d)...)
-	}
-	if s.cfg.Record != nil {
-		w.puts = append(w.puts, s.record(d, after)...)
-	}
 }
 
 // encode fills in the change that turns the cached room into d.

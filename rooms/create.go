@@ -1,9 +1,12 @@
 package rooms
 
 import (
+	"cmp"
 	"crypto/rand"
+	"encoding/binary"
 	"encoding/json"
-	"strings"
+	"strconv"
+	"time"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/room"
@@ -16,82 +19,86 @@ type CreateRequest struct {
 	Game     string
 	Options  json.RawMessage
 	Name     string
+	Meta     string // as in JoinRequest
 	Public   bool
 	Password string
 	Memo     []byte // kept for the door; see [Snapshot.Memo]
+	// RequestID, which should be random, makes a request without an ID safe to
+	// repeat: the same player gets the same room.
+	RequestID string
+
+	// Start is "full", the default, or "ready". Absence is "leave", the default, "wait" or "bot".
+	Start, Absence string
+	// Grace and TTL, if set, take the place of the service's, up to [Config.MaxRoomTTL].
+	Grace, TTL time.Duration
 }
 
 // Create makes a room and seats the client's player in it. Through the native
 // door, repeating it for an id that the player created returns that room.
 func (c *Client) Create(req CreateRequest) (*Snapshot, error) {
-	snapshot, err := c.create(req)
-	if room.Is(err, RateLimited) && req.ID != "" && req.Door.SeatPolicy().Repeatable {
-		// A repeat makes no room, so no limit on rooms applies to it.
-		if at, _ := c.s.Peek(strings.TrimSpace(req.ID)); c.seatedIn(at) && at.room.Creator == c.player {
-			return c.Join(Ref{ID: at.ID(), Door: req.Door}, JoinRequest{})
-		}
-	}
-	return snapshot, err
-}
-
-func (c *Client) create(req CreateRequest) (*Snapshot, error) {
 	cmd, err := c.prepare(req)
-	if err != nil {
-		return nil, err
-	}
-	release, err := c.reserveRoom()
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	if !cmd.Settings.Coded {
-		return c.createAt(cmd)
-	}
-	for {
-		cmd.Settings.ID = newCode()
-		if snapshot, err := c.createAt(cmd); !room.Is(err, RoomExists) {
+	if err == nil {
+		var snapshot *Snapshot
+		if snapshot, err = c.create(cmd); !room.Is(err, RateLimited) {
 			return snapshot, err
 		}
 	}
+	// A repeat makes no room, so no limit on rooms applies to it.
+	if room.Is(err, RateLimited) && (req.ID != "" || req.RequestID != "") {
+		if at, _ := c.s.Peek(nextID(cmd, 0)); at != nil && cmd.Repeats(at.room) {
+			return c.Join(Ref{ID: at.ID(), Door: req.Door}, JoinRequest{})
+		}
+	}
+	return nil, err
 }
 
 // prepare checks a request to create, and does its slow work outside any lock.
-func (c *Client) prepare(req CreateRequest) (cmd *room.Create, err error) {
-	cmd = &room.Create{Memo: req.Memo, Settings: room.Settings{
-		Coded: req.ID == "", Door: req.Door, Policy: req.Door.Policy(), Public: req.Public, Creator: c.player,
-	}}
-	if !cmd.Settings.Coded {
-		if cmd.Settings.ID, err = cleanID(req.ID); err != nil {
-			return nil, err
-		}
-	}
-	if cmd.Name, err = c.introduce(req.Name); err != nil {
-		return nil, err
-	}
-	if err := checkLength("A password", req.Password, 0, maxPasswordLength); err != nil {
-		return nil, err
-	}
-	g, err := c.s.offered(req.Game)
+// It returns the command even with a refusal as RateLimited.
+func (c *Client) prepare(req CreateRequest) (*room.Create, error) {
+	cmd, err := c.s.newCreate(req)
 	if err != nil {
 		return nil, err
 	}
-	if cmd.Rules, err = room.NewRules(g, req.Options); err != nil {
+	creator, err := c.newPlayer(req.Door, req.Name, req.Meta)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.mayEnter(); err != nil {
+	cmd.Players, cmd.Settings.Creator, cmd.Settings.Origin = []room.Player{creator}, c.player, c.origin()
+	if req.RequestID != "" {
+		cmd.Settings.Request = requestHash(string(c.player[:]) + req.RequestID)
+	}
+	if err = c.mayEnter(); err == nil {
+		err = c.spend(creating, 1)
+	}
+	if err == nil && req.Password != "" {
+		cmd.Settings.Password, err = c.hashPassword(req.Password)
+	}
+	return cmd, err
+}
+
+// newCreate returns the command for a room with nobody in it.
+func (s *Service) newCreate(req CreateRequest) (cmd *room.Create, err error) {
+	settings := room.Settings{Coded: req.ID == "", Door: req.Door, Policy: req.Door.Policy(), Public: req.Public}
+	if !settings.Coded {
+		settings.ID, err = cleanID(req.ID)
+	}
+	if err = cmp.Or(err,
+		checkLength("A password", req.Password, 0, maxPasswordLength),
+		checkLength("A request id", req.RequestID, 0, maxIDLength),
+		settings.Policy.Choose(req.Start, req.Absence),
+	); err != nil {
 		return nil, err
 	}
-	if err := c.spend(creating); err != nil {
+	settings.Policy.Grace = min(max(req.Grace.Milliseconds(), 0), s.maxTTL)
+	settings.Policy.TTL = min(max(req.TTL.Milliseconds(), 0), s.maxTTL)
+	_, _ = rand.Read(settings.Secret[:]) // never fails
+
+	g, err := s.offered(req.Game)
+	if err != nil {
 		return nil, err
 	}
-	if !c.s.cfg.NoRateLimits {
-		cmd.Settings.Origin = origin(c.addr)
-	}
-	if req.Password != "" {
-		cmd.Settings.Password = c.s.passwords.hash(req.Password)
-	}
-	_, _ = rand.Read(cmd.Settings.Secret[:]) // never fails
-	return cmd, nil
+	rules, err := room.NewRules(g, req.Options)
+	return &room.Create{Settings: settings, Rules: rules, Memo: req.Memo}, err
 }
 
 func (s *Service) offered(name string) (games.Game, error) {
@@ -101,6 +108,37 @@ func (s *Service) offered(name string) (games.Game, error) {
 	return nil, Refuse(UnknownGame, "There is no game called %.64q; list-games names them", name)
 }
 
+func requestHash(text string) string {
+	id := identify("request", text)
+	return string(id[:])
+}
+
+// nextID returns the id to try. A request that may be repeated tries the same codes each time.
+func nextID(cmd *room.Create, attempt int) string {
+	switch s := &cmd.Settings; {
+	case !s.Coded:
+		return s.ID
+	case s.Request != "":
+		id := identify("code", s.Request+strconv.Itoa(attempt))
+		return codeOf(binary.LittleEndian.Uint64(id[:]))
+	}
+	return newCode()
+}
+
+func (c *Client) create(cmd *room.Create) (*Snapshot, error) {
+	release, err := c.reserveRoom()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	for attempt := 0; ; attempt++ {
+		cmd.Settings.ID = nextID(cmd, attempt)
+		if snapshot, err := c.createAt(cmd); !cmd.Settings.Coded || !room.Is(err, RoomExists) {
+			return snapshot, err
+		}
+	}
+}
+
 func (c *Client) createAt(cmd *room.Create) (*Snapshot, error) {
 	id := cmd.Settings.ID
 	if found, err := c.s.resolve(id); err != nil {
@@ -108,10 +146,14 @@ func (c *Client) createAt(cmd *room.Create) (*Snapshot, error) {
 	} else if found != id {
 		return nil, room.ErrRoomExists
 	}
-	res, err := c.run(id, request{command: cmd, by: c}, c.enter)
+	res, err := c.run(id, request{command: cmd, by: c, limited: true}, c.enter)
 	if err != nil {
 		return nil, err
 	}
-	c.s.presence.Seated(c.player, id)
+	for _, p := range cmd.Players {
+		if !p.Bot() {
+			c.s.presence.Seated(p.ID, id)
+		}
+	}
 	return res.snapshot, nil
 }

@@ -1,5 +1,7 @@
 package rooms
 
+import "github.com/parlor/parlor/internal/presence"
+
 // ReadStored decodes a room straight from a store. It returns nil if there is none.
 func (s *Service) ReadStored(from Store, id string) (*Snapshot, error) {
 	rec, err := from.Load(s.ctx, roomPrefix+id)
@@ -7,7 +9,10 @@ func (s *Service) ReadStored(from Store, id string) (*Snapshot, error) {
 		return nil, err
 	}
 	r, err := s.rules.Open(s.ctx, rec.Value, nil)
-	return &Snapshot{room: r, epoch: rec.Rev.Epoch}, err
+	if err != nil {
+		return nil, err
+	}
+	return s.newSnapshot(r, rec.Rev.Epoch, presence.Members{}), nil
 }
 
 // Overdue says what the clock has yet to do to a room on the client's node:
@@ -15,9 +20,9 @@ func (s *Service) ReadStored(from Store, id string) (*Snapshot, error) {
 func (c *Client) Overdue(at *Snapshot) (vanished []PlayerID, expired bool) {
 	s, now := c.s, c.s.store.Now()
 	s.cache.with(at.ID(), func(l *liveRoom) {
-		for who, since := range l.waiting().away {
-			if since+s.grace <= now {
-				vanished = append(vanished, who)
+		for _, a := range l.away {
+			if a.ends != 0 && a.ends <= now {
+				vanished = append(vanished, a.player)
 			}
 		}
 	})
@@ -35,4 +40,3 @@ func (s *Service) FillMailbox(id string) {
 }
 
 func (s *Snapshot) Epoch() uint64 { return s.epoch }
-func (s *Snapshot) Active() []int { return s.room.Status.Active }

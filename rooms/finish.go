@@ -38,7 +38,7 @@ func (s *Service) startFinishes(batcher Batcher) {
 				r, _, err = room.Decode(f.Room)
 			}
 			if err == nil {
-				s.cfg.OnFinish(&Snapshot{room: r, epoch: f.Epoch, present: f.Present, skew: s.skew.Load()})
+				s.cfg.OnFinish(s.newSnapshot(r, f.Epoch, f.Present))
 			}
 			return err
 		},

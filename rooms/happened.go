@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -21,6 +22,8 @@ type Happened struct {
 	Results []Result
 	// Started says that the room's match began.
 	Started bool
+	// Turns are the signed-in players who are not connected, and whose turn began.
+	Turns []Player
 	// Closed is why the room was deleted, if it was.
 	Closed CloseReason
 }
@@ -39,11 +42,48 @@ type Result struct {
 	FinishedAt int64 `json:"finishedAt"`
 }
 
-// record returns what Config.Record wants stored with a step.
-func (s *Service) record(d *room.Draft, after *Snapshot) []Put {
+// addRecords adds what must not be lost of a step to its commit. OnFinish's record comes first.
+func (l *liveRoom) addRecords(w *write, d *room.Draft) {
+	s := l.s
+	var turns []Player
+	if s.cfg.Record != nil {
+		turns = l.missedTurns(d)
+	}
+	departed := d.Effect == room.Deleted || l.room != nil && d.Seating != l.room.Seating && len(d.Gone) > 0
+	finishing := d.Finished && s.finishes != nil
+	recording := s.cfg.Record != nil && (d.Began || d.Finished || d.Effect == room.Deleted || turns != nil)
+	if !departed && !finishing && !recording {
+		return
+	}
+	after := l.snapshot(d.Room)
+	after.epoch = cmp.Or(after.epoch, w.change.To.Epoch)
+	if finishing {
+		w.puts = append(w.puts, s.recordFinish(after))
+	}
+	if departed {
+		w.puts = append(w.puts, l.notices(d)...)
+	}
+	if recording {
+		w.puts = append(w.puts, s.cfg.Record(newHappened(d, after, turns))...)
+	}
+}
+
+func (l *liveRoom) missedTurns(d *room.Draft) (players []Player) {
+	if d.Effect != room.Changed {
+		return nil
+	}
+	for _, seat := range d.Status.Active {
+		if p := d.At(seat); p != nil && p.User != "" && p.Turn == d.Version && !p.StandIn && !l.present().Seats.Has(seat) {
+			players = append(players, d.PublicPlayer(p, 0))
+		}
+	}
+	return players
+}
+
+func newHappened(d *room.Draft, after *Snapshot, turns []Player) *Happened {
 	h := &Happened{
 		ID: fmt.Sprintf("%016x.%d", after.epoch, d.Version), At: time.UnixMilli(d.Clock + after.skew),
-		Room: after, Started: d.Began, Closed: d.Closed,
+		Room: after, Started: d.Began, Turns: turns, Closed: d.Closed,
 	}
 	if d.CutShort != nil {
 		h.addResult(d.CutShort, games.Outcome{Winners: []int{}, Reason: games.Aborted})
@@ -51,7 +91,7 @@ func (s *Service) record(d *room.Draft, after *Snapshot) []Put {
 	if d.Finished {
 		h.addResult(d.Room, *d.Status.Outcome)
 	}
-	return s.cfg.Record(h)
+	return h
 }
 
 func (h *Happened) addResult(r *room.Room, outcome games.Outcome) {
@@ -62,5 +102,3 @@ func (h *Happened) addResult(r *room.Room, outcome games.Outcome) {
 }
 
 func matchID(epoch, match uint64) string { return fmt.Sprintf("%016x-%d", epoch, match) }
-
-func isNews(d *room.Draft) bool { return d.Began || d.Finished || d.Effect == room.Deleted }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"strings"
+	"unicode"
 )
 
 // NewToken returns a new secret of 128 random bits.
@@ -38,9 +39,10 @@ const (
 	codeLength  = 6
 )
 
-func newCode() string {
+func newCode() string { return codeOf(randomUint64()) }
+
+func codeOf(n uint64) string {
 	code := make([]byte, codeLength)
-	n := randomUint64()
 	for i := range code {
 		code[i] = codeLetters[n%uint64(len(codeLetters))]
 		n /= uint64(len(codeLetters))
@@ -48,16 +50,18 @@ func newCode() string {
 	return string(code)
 }
 
-// asCode returns the code that id would be in upper case, or "" if that is
-// no code or is id itself.
+// asCode returns the code that someone who typed id may have meant, or "".
 func asCode(id string) string {
-	if len(id) != codeLength {
+	code := strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '-' {
+			return -1
+		}
+		return unicode.ToUpper(r)
+	}, id)
+	if len(code) != codeLength || strings.Trim(code, codeLetters) != "" {
 		return ""
 	}
-	if code := strings.ToUpper(id); code != id && strings.Trim(code, codeLetters) == "" {
-		return code
-	}
-	return ""
+	return code
 }
 
 func cleanID(id string) (string, error) {

@@ -10,6 +10,7 @@ const (
 	roomKind     = "room"
 	roomPrefix   = roomKind + "/"
 	noticePrefix = "notice/"
+	missedPrefix = "missed/" // sorts before the rooms that carry the same tag
 	everyRoomTag = "all"
 )
 

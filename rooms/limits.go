@@ -1,9 +1,9 @@
 package rooms
 
 import (
+	"errors"
 	"net/netip"
 	"time"
-	"unicode/utf8"
 
 	"github.com/parlor/parlor/internal/throttle"
 )
@@ -17,13 +17,17 @@ const (
 	minTokenLength    = 16
 	maxTokenLength    = 128
 	maxMoveBytes      = 8 << 10
-	maxSpectators     = 2000 // in a room, on one node
+	maxMetaBytes      = 1 << 10
+	maxSignalBytes    = 8 << 10
+	maxQueued         = 50   // passwords or replays of one address
+	maxSpectators     = 2000 // in a room, on one node; and as many observers
 )
 
 // Limits that Config.NoRateLimits lifts.
 const (
-	maxRoomsPerClient  = 100
-	maxRoomsPerAddress = 2000
+	maxRoomsPerClient       = 100
+	maxRoomsPerAddress      = 2000
+	maxSpectatorsPerAddress = 200 // or observers, in a room
 )
 
 // A quota limits an action both for a connection and for its address. The
@@ -36,6 +40,9 @@ const (
 	guessing        // refusals that tell a stranger something about a room
 	unlocking       // passwords checked, right or wrong: each is slow, and others queue behind it
 	chatting
+	signalling
+	relaying  // KiB of signals, times those who get them
+	replaying // KiB of replays
 	quotaCount
 )
 
@@ -59,6 +66,18 @@ var quotaRates = [quotaCount]struct {
 		throttle.Rate{Burst: 20, Every: time.Second}, throttle.Rate{Burst: 200, Every: 50 * time.Millisecond},
 		"Too many messages; wait a moment",
 	},
+	signalling: {
+		throttle.Rate{Burst: 120, Every: time.Second / 40}, throttle.Rate{Burst: 4800, Every: time.Second / 1600},
+		"Too many signals; slow down",
+	},
+	relaying: {
+		throttle.Rate{Burst: 32 << 10, Every: time.Second / (4 << 10)}, throttle.Rate{Burst: 64 << 10, Every: time.Second / (8 << 10)},
+		"Too many large signals; slow down",
+	},
+	replaying: {
+		throttle.Rate{Burst: 24 << 10, Every: time.Second / (1 << 10)}, throttle.Rate{Burst: 96 << 10, Every: time.Second / (2 << 10)},
+		"Too many replays; wait a moment",
+	},
 }
 
 type quotas struct {
@@ -71,48 +90,43 @@ func (q *quotas) init() {
 	}
 }
 
-func (c *Client) spend(q quota) error {
+func (q quota) refusal() error { return &Error{Code: RateLimited, Message: quotaRates[q].refusal} }
+
+func (c *Client) spend(q quota, n int) error {
 	if c.s.cfg.NoRateLimits {
 		return nil
 	}
-	if rate := quotaRates[q].client; c.buckets[q].Take(rate, 1) {
-		if c.s.quotas.byAddress[q].Take(c.addr, 1) {
+	if rate := quotaRates[q].client; c.buckets[q].Take(rate, n) {
+		if c.s.quotas.byAddress[q].Take(c.addr, n) {
 			return nil
 		}
-		c.buckets[q].Refund(rate, 1)
+		c.buckets[q].Refund(rate, n)
 	}
-	return &Error{Code: RateLimited, Message: quotaRates[q].refusal}
+	return q.refusal()
 }
 
-func (c *Client) refund(q quota) {
+func (c *Client) refund(q quota, n int) {
 	if !c.s.cfg.NoRateLimits {
-		c.buckets[q].Refund(quotaRates[q].client, 1)
-		c.s.quotas.byAddress[q].Refund(c.addr, 1)
+		c.buckets[q].Refund(quotaRates[q].client, n)
+		c.s.quotas.byAddress[q].Refund(c.addr, n)
 	}
+}
+
+// inTurn does costly work when its turn comes among the addresses.
+func (c *Client) inTurn(slots *throttle.Slots[netip.Addr], q quota, work func()) error {
+	switch err := slots.Do(c.s.ctx, throttle.Network(c.addr), work); {
+	case errors.Is(err, throttle.ErrBusy):
+		return q.refusal()
+	case err != nil:
+		return Refusal(err)
+	}
+	return nil
 }
 
 // mayEnter checks that the client can be in one more room.
 func (c *Client) mayEnter() error {
 	if !c.s.cfg.NoRateLimits && len(c.roomIDs()) >= maxRoomsPerClient {
 		return Refuse(RateLimited, "You are in %d rooms; leave one first", maxRoomsPerClient)
-	}
-	return nil
-}
-
-// origin stands for an address in the store, which need not hold the address itself.
-func origin(addr netip.Addr) string {
-	id := identify("address", throttle.Network(addr).String())
-	return string(id[:6])
-}
-
-func checkLength(what, text string, least, most int) error {
-	switch n := utf8.RuneCountInString(text); {
-	case !utf8.ValidString(text):
-		return Refuse(BadRequest, "%s must be valid UTF-8", what)
-	case n > most && least == 0:
-		return Refuse(BadRequest, "%s may have up to %d characters", what, most)
-	case n > most || n < least:
-		return Refuse(BadRequest, "%s must have %d to %d characters", what, least, most)
 	}
 	return nil
 }

@@ -121,7 +121,10 @@ func TestSizes(t *testing.T) {
 		same(t, "chat lines", until(t, func(int) error { return ada.Say(room, "spam") }), 19)
 
 		for i := range 2000 {
-			accepted(t, n.connect(fmt.Sprint(i)).watch())
+			accepted(t, n.connectFrom(fmt.Sprint(i), fmt.Sprint("192.0.2.", i/200)).watch())
+			if i == 199 {
+				refused(t, n.connectFrom("neighbour", "192.0.2.0").watch(), rooms.RateLimited)
+			}
 		}
 		refused(t, n.connect("late").watch(), rooms.RoomFull)
 	})

@@ -31,6 +31,7 @@ type liveRoom struct {
 	watchers    []watcher
 	here, there presence.Members // on this node, and on the others
 	published   published
+	away        absences
 	chat        chat.History
 
 	pending *pending // nil unless something is waiting on the clock

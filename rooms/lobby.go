@@ -1,6 +1,10 @@
 package rooms
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/parlor/parlor/internal/lobby"
+)
 
 var errNoLobby = Refuse(WrongState, "This server has no public lobby")
 
@@ -26,7 +30,7 @@ func (c *Client) WatchLobby(name string) error {
 	if _, err := c.introduce(name); err != nil {
 		return err
 	}
-	c.s.lobby.Watch(lobbyWatcher{c}, c.player, c.lobbyName())
+	c.s.lobby.Watch(lobbyWatcher{c}, c.player, lobby.Person{Name: c.lobbyName(), User: c.userID()})
 	return nil
 }
 

@@ -155,9 +155,12 @@ func TestQuickMatchPassesOverTheAbsentAndTheDifferent(t *testing.T) {
 		if bobs, dans := ask(b.connect("bob"), "{}"), ask(b.connect("dan"), `{"size":4}`); bobs == first || dans == first || bobs == dans {
 			t.Fatalf("rooms %s, %s and %s should differ", first, bobs, dans)
 		}
-		a.connect("ada")
-		settle()
-		same(t, "back in the queue", ask(b.connect("eve"), "{}"), first)
+		ada = a.connect("ada")
+		pass(time.Second)
+		st := ada.sees()
+		same(t, "once she is back, bob is moved to her", []any{st.RoomID, st.Status}, []any{first, rooms.Playing})
+		count, _ := a.Count()
+		same(t, "rooms", count, 2)
 	})
 }
 

@@ -88,6 +88,10 @@ const (
 	RateLimited   = room.RateLimited
 	GameFailed    = room.GameFailed
 	Unavailable   = room.Unavailable
+	SeatTaken     = room.SeatTaken
+	StaleTurn     = room.StaleTurn
+	Banned        = room.Banned
+	Muted         = room.Muted
 )
 
 // Refuse returns an [*Error].

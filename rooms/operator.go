@@ -10,20 +10,22 @@ import (
 // and spend no quota.
 
 // Peek returns the room with exactly this id.
-func (s *Service) Peek(id string) (*Snapshot, error) { return s.submit(id, room.Look{}) }
+func (s *Service) Peek(id string) (*Snapshot, error) {
+	return s.submit(id, request{command: room.Look{}})
+}
 
 // Shut deletes the room with exactly this id, and tells those in it.
 func (s *Service) Shut(id string) error {
-	_, err := s.submit(id, room.Shut{})
+	_, err := s.submit(id, request{command: room.Shut{}})
 	return err
 }
 
 // submit applies a command of the server's own.
-func (s *Service) submit(id string, cmd room.Command) (snapshot *Snapshot, err error) {
+func (s *Service) submit(id string, req request) (snapshot *Snapshot, err error) {
 	s.cache.with(id, func(l *liveRoom) {
-		if err = l.catchUp(); err == nil {
+		if err = l.catchUp(PlayerID{}); err == nil {
 			var res result
-			res, err = l.apply(request{command: cmd})
+			res, err = l.apply(req)
 			snapshot = res.snapshot
 		}
 	})
@@ -47,6 +49,10 @@ func (s *Service) List(door Door, after string, limit int) (rooms []*Snapshot, n
 	if door != Native {
 		tag = doorTag(door)
 	}
+	return s.list(tag, after, limit)
+}
+
+func (s *Service) list(tag, after string, limit int) (rooms []*Snapshot, next string, err error) {
 	keys, err := s.store.Tagged(s.ctx, tag, roomPrefix+after, limit+1)
 	if err != nil {
 		return nil, "", s.unavailable(err)

@@ -17,26 +17,26 @@ const (
 	hashMemoryKB = 19 << 10
 )
 
-// passwords hashes passwords, a few at a time.
-type passwords struct{ slots chan struct{} }
-
-func (p *passwords) init(slots int) { p.slots = make(chan struct{}, slots) }
-
-func (p *passwords) hash(password string) []byte {
+func (c *Client) hashPassword(password string) ([]byte, error) {
 	salt := make([]byte, saltSize, saltSize+hashSize)
 	_, _ = rand.Read(salt) // never fails
-	return append(salt, p.derive(password, salt)...)
+	hash, err := c.derive(password, salt)
+	return append(salt, hash...), err
 }
 
-func (p *passwords) check(password string, stored []byte) bool {
-	return len(stored) == saltSize+hashSize &&
-		subtle.ConstantTimeCompare(p.derive(password, stored[:saltSize]), stored[saltSize:]) == 1
+func (c *Client) checkPassword(password string, stored []byte) (bool, error) {
+	if len(stored) != saltSize+hashSize {
+		return false, nil
+	}
+	hash, err := c.derive(password, stored[:saltSize])
+	return subtle.ConstantTimeCompare(hash, stored[saltSize:]) == 1, err
 }
 
 // derive is slow, and must be called with no room locked. Keyboards differ in
 // how they compose accents, so the text is normalised.
-func (p *passwords) derive(password string, salt []byte) []byte {
-	p.slots <- struct{}{}
-	defer func() { <-p.slots }()
-	return argon2.IDKey(norm.NFC.Bytes([]byte(password)), salt, hashPasses, hashMemoryKB, 1, hashSize)
+func (c *Client) derive(password string, salt []byte) (hash []byte, err error) {
+	err = c.inTurn(&c.s.passwords, unlocking, func() {
+		hash = argon2.IDKey(norm.NFC.Bytes([]byte(password)), salt, hashPasses, hashMemoryKB, 1, hashSize)
+	})
+	return hash, err
 }

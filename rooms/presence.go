@@ -7,6 +7,7 @@ import (
 	"github.com/parlor/parlor/internal/lobby"
 	"github.com/parlor/parlor/internal/presence"
 	"github.com/parlor/parlor/internal/room"
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 // presenceDelay, in milliseconds, gathers many comings and goings into one push.
@@ -20,14 +21,38 @@ func (l *liveRoom) enter(w watcher) error {
 	if w.client.sink == nil || w.client.in(l.id()) {
 		return nil
 	}
-	if w.seat == games.Spectator && len(l.watchers)-len(l.room.Players) >= maxSpectators {
-		return Refuse(RoomFull, "This room has as many spectators as it can take")
+	if w.seat == games.Spectator {
+		if err := l.checkSpectators(w); err != nil {
+			return err
+		}
 	}
 	if l.attach(w) {
 		if l.count() && len(l.watchers) > 1 {
 			l.pushSoon()
 		}
+		l.trackAbsence()
 		l.greet(l.snapshot(l.room), w, nil)
+	}
+	return nil
+}
+
+// checkSpectators refuses one more spectator, or observer, if there is no room
+// for another of that kind. The two are counted apart, and so is each address.
+func (l *liveRoom) checkSpectators(w watcher) error {
+	all, neighbours, network := 0, 0, throttle.Network(w.client.addr)
+	for _, other := range l.watchers {
+		if other.seat == games.Spectator && other.hidden == w.hidden {
+			all++
+			if throttle.Network(other.client.addr) == network {
+				neighbours++
+			}
+		}
+	}
+	switch {
+	case all >= maxSpectators:
+		return Refuse(RoomFull, "This room has as many spectators as it can take")
+	case neighbours >= maxSpectatorsPerAddress && !l.s.cfg.NoRateLimits:
+		return Refuse(RateLimited, "Your address has %d spectators in this room", neighbours)
 	}
 	return nil
 }
@@ -105,6 +130,7 @@ type published struct {
 	epoch  uint64
 	here   presence.Members
 	listed *room.Room // nil if it is not in the lobby
+	open   bool
 }
 
 // publishPresence tells them of any change.
@@ -113,7 +139,7 @@ func (l *liveRoom) publishPresence() {
 	if l.here.Any() {
 		now.epoch = l.rev.Epoch
 		if l.room.Public && !l.s.cfg.NoLobby {
-			now.listed = l.room
+			now.listed, now.open = l.room, l.room.Open(l.absent())
 		}
 	}
 	l.published = now
@@ -122,8 +148,8 @@ func (l *liveRoom) publishPresence() {
 		l.s.presence.Set(l.id(), now.epoch, now.here)
 	}
 	switch {
-	case now.listed != nil && (changed || !lobby.Alike(was.listed, now.listed)):
-		l.s.lobby.List(l.room, l.here.Seats)
+	case now.listed != nil && (changed || now.open != was.open || !lobby.Alike(was.listed, now.listed)):
+		l.s.lobby.List(l.room, l.here.Seats, now.open)
 	case now.listed == nil && was.listed != nil:
 		l.s.lobby.Unlist(l.id())
 	}

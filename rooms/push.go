@@ -3,8 +3,10 @@ package rooms
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/jsonappend"
 	"github.com/parlor/parlor/internal/presence"
 	"github.com/parlor/parlor/internal/room"
 )
@@ -31,7 +33,11 @@ func (l *liveRoom) install(r *room.Room, rev Revision, by *Client) *Snapshot {
 	if unrelated || prev.Seating != r.Seating {
 		known = l.reseat(by)
 	}
+	l.trackAbsence()
 	snapshot := l.snapshot(r)
+	if prev != nil && r.Version == prev.Version+1 {
+		l.pushEvents(r)
+	}
 	if unrelated || prev.Version != r.Version {
 		l.push(snapshot, l.watchers[:known], Stored, by)
 	}
@@ -43,6 +49,9 @@ func (l *liveRoom) install(r *room.Room, rev Revision, by *Client) *Snapshot {
 
 // remove forgets a room that has been deleted, and tells its watchers. r is its last state.
 func (l *liveRoom) remove(r *room.Room, reason CloseReason, by *Client) *Snapshot {
+	if l.room != nil && r.Version == l.room.Version+1 {
+		l.pushEvents(r)
+	}
 	last := l.snapshot(r)
 	l.dismiss(last, by, func(w watcher) CloseReason {
 		if w.seat == games.Spectator {
@@ -50,7 +59,8 @@ func (l *liveRoom) remove(r *room.Room, reason CloseReason, by *Client) *Snapsho
 		}
 		return cmp.Or(r.DepartureOf(w.player).Reason, reason)
 	})
-	l.room, l.rev, l.fresh, l.chat, l.there = nil, Revision{}, true, nil, presence.Members{}
+	l.room, l.rev, l.fresh = nil, Revision{}, true
+	l.chat, l.there, l.away = nil, presence.Members{}, nil
 	l.stopWaiting()
 	return last
 }
@@ -112,6 +122,32 @@ func (l *liveRoom) push(snapshot *Snapshot, to []watcher, cause Cause, by *Clien
 	for _, w := range to {
 		w.client.sink.RoomChanged(Update{snapshot, int(w.seat), cause, w.client == by})
 	}
+}
+
+// pushEvents sends the events of the step that made r.
+func (l *liveRoom) pushEvents(r *room.Room) {
+	for _, e := range r.Events {
+		b := jsonappend.Text([]byte(`{"roomId":`), r.ID)
+		b = strconv.AppendUint(append(b, `,"version":`...), r.Version, 10)
+		b = jsonappend.Text(append(b, `,"type":`...), e.Type)
+		b = append(jsonappend.Raw(append(b, `,"data":`...), e.Data), '}')
+		for _, w := range l.watchers {
+			if p := r.Holder(w.player); e.To == nil || p != nil && p.Dealt && slices.Contains(e.To, p.Seat) {
+				l.pushTo(w, "game-event", b)
+			}
+		}
+	}
+}
+
+// pushTo passes over a client that knows only the pushes of an older door.
+func (l *liveRoom) pushTo(w watcher, event string, data []byte) {
+	if pusher, ok := w.client.sink.(Pusher); ok && l.isNative(w) {
+		pusher.Push(event, data)
+	}
+}
+
+func (l *liveRoom) isNative(w watcher) bool {
+	return !w.hidden && (w.seat == games.Spectator || l.room.At(int(w.seat)).Door.SeatPolicy().Native)
 }
 
 // greet gives a new watcher the room and its recent chat.

@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"time"
@@ -17,7 +18,9 @@ const (
 	// ticketTrust is how long, in milliseconds, a ticket from another node is
 	// believed before its room exists or its holder is seen to be connected.
 	ticketTrust = 2000
-	ticketPoll  = 25 * time.Millisecond
+	// meetDelay lets the other nodes hear that a player is back before this one looks for their partner.
+	meetDelay  = 300 * time.Millisecond
+	ticketPoll = 25 * time.Millisecond
 )
 
 var (
@@ -25,38 +28,57 @@ var (
 	errHolderAway  = Refuse(WrongState, "Nobody in the room is connected")
 )
 
+// A QuickMatchRequest asks to play with strangers.
+type QuickMatchRequest struct {
+	Game    string
+	Options json.RawMessage
+	Name    string
+	Meta    string // as in JoinRequest
+	// Start is as in CreateRequest, but for the first match, which begins when the room is full.
+	Start string
+}
+
 // QuickMatch seats the player with someone connected who asked for the same
 // game and options, or else in a new public room to wait.
-func (c *Client) QuickMatch(game string, options json.RawMessage, name string) (snapshot *Snapshot, err error) {
+func (c *Client) QuickMatch(game string, options json.RawMessage, name string) (*Snapshot, error) {
+	return c.QuickMatchWith(QuickMatchRequest{Game: game, Options: options, Name: name})
+}
+
+// QuickMatchWith is QuickMatch with all its choices.
+func (c *Client) QuickMatchWith(req QuickMatchRequest) (snapshot *Snapshot, err error) {
 	s := c.s
 	if s.cfg.NoLobby {
 		return nil, errNoLobby
 	}
-	g, err := s.offered(game)
+	g, err := s.offered(req.Game)
 	if err != nil {
 		return nil, err
 	}
-	cmd, err := c.prepare(CreateRequest{Game: game, Options: withTurnClock(g, options), Name: name, Public: true})
+	cmd, err := c.prepare(CreateRequest{
+		Game: req.Game, Options: withTurnClock(g, req.Options), Name: req.Name, Meta: req.Meta, Start: req.Start, Public: true,
+	})
 	if err != nil {
 		return nil, err
 	}
+	cmd.Settings.Policy.Quick = true
 	for range store.MaxAttempts {
 		err = s.queues.With(s.ctx, cmd.Rules, func(q *lobby.Queue) (err error) {
 			snapshot, err = c.seek(q, cmd)
 			return err
 		})
-		if _, refused := errors.AsType[*Error](err); err == nil || refused && !room.Is(err, RoomExists) {
-			return snapshot, err
-		} else if !refused && !errors.Is(err, ErrConflict) {
+		if !errors.Is(err, ErrConflict) && !room.Is(err, RoomExists) {
 			break
 		}
 	}
-	return nil, s.unavailable(err)
+	if _, refused := errors.AsType[*Error](err); err != nil && !refused {
+		return nil, s.unavailable(err)
+	}
+	return snapshot, err
 }
 
 func withTurnClock(g games.Game, options json.RawMessage) json.RawMessage {
 	fields := map[string]json.RawMessage{}
-	if !g.Info().Clocked || options != nil && json.Unmarshal(options, &fields) != nil || fields == nil {
+	if !g.Info().Clocked || g.Info().Timed || options != nil && json.Unmarshal(options, &fields) != nil || fields == nil {
 		return options
 	}
 	if seconds, set := fields["turnSeconds"]; !set || string(seconds) == "null" {
@@ -71,9 +93,9 @@ func (c *Client) seek(q *lobby.Queue, cmd *room.Create) (*Snapshot, error) {
 	var kept []lobby.Ticket
 	for _, t := range q.Tickets {
 		switch snapshot, err := c.redeem(t, cmd); {
-		case err == nil || room.Is(err, Unavailable) || room.Is(err, GameFailed):
+		case err == nil || room.Is(err, Unavailable) || room.Is(err, GameFailed) || room.Is(err, RateLimited):
 			return snapshot, err
-		case errors.Is(err, errHolderAway):
+		case errors.Is(err, errHolderAway) || room.Is(err, Banned):
 			kept = append(kept, t) // they may only be reloading the page
 		}
 	}
@@ -92,9 +114,9 @@ func (c *Client) seek(q *lobby.Queue, cmd *room.Create) (*Snapshot, error) {
 func (c *Client) redeem(t lobby.Ticket, want *room.Create) (*Snapshot, error) {
 	s := c.s
 	trusted := t.Node != s.node && s.store.Now()-t.Issued < ticketTrust
-	req := request{command: &room.Join{Who: c.player, Name: want.Name}, by: c, guard: func(at *Snapshot) error {
-		switch r := at.room; {
-		case r.Phase() != Waiting || !r.Public || !r.Coded || r.GameName != want.Rules.GameName:
+	req := request{command: &room.Join{Player: want.Players[0]}, by: c, limited: true, guard: func(at *Snapshot) error {
+		switch {
+		case !isQueued(at.room) || at.room.GameName != want.Rules.GameName:
 			return errStaleTicket
 		case at.present.Seats == 0 && !trusted && !c.seatedIn(at):
 			return errHolderAway
@@ -112,4 +134,50 @@ func (c *Client) redeem(t lobby.Ticket, want *room.Create) (*Snapshot, error) {
 			return nil, err
 		}
 	}
+}
+
+// isQueued reports whether a room could have a ticket.
+func isQueued(r *room.Room) bool { return r.Phase() == Waiting && r.Public && r.Coded }
+
+// meet brings together those who wait in different rooms for the same game, as
+// when one asked while the other was away. Players always move to the oldest
+// room, so that nodes which do this at once agree.
+func (s *Service) meet(rules *room.Rules) {
+	_ = s.queues.With(s.ctx, rules, func(q *lobby.Queue) error { // failing that, the next to ask finds one of them
+		var oldest *Snapshot
+		for _, t := range q.Tickets {
+			at, err := s.Peek(t.Room)
+			if err != nil || !isQueued(at.room) || at.Game() != rules.GameName {
+				continue
+			}
+			for _, p := range at.room.Players {
+				switch {
+				case !at.present.Seats.Has(p.Seat):
+				case oldest == nil || oldest.Status() != Waiting:
+					oldest = at
+				case oldest.ID() != at.ID():
+					oldest = s.transfer(p, at, oldest)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// transfer moves a player between two waiting rooms, and returns the second as it then is.
+func (s *Service) transfer(p room.Player, from, to *Snapshot) *Snapshot {
+	stillWaits := func(at *Snapshot) error {
+		if at.Status() != Waiting {
+			return errStaleTicket
+		}
+		return nil
+	}
+	join := &room.Join{Player: room.Player{ID: p.ID, Profile: p.Profile, User: p.User}}
+	joined, err := s.submit(to.ID(), request{command: join, guard: stillWaits})
+	if err != nil {
+		return cmp.Or(joined, to)
+	}
+	s.presence.Seated(p.ID, to.ID())
+	_, _ = s.submit(from.ID(), request{command: room.Leave{Who: p.ID, MovedTo: to.ID()}, guard: stillWaits})
+	return joined
 }

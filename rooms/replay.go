@@ -1,6 +1,13 @@
 package rooms
 
-import "github.com/parlor/parlor/internal/room"
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/parlor/parlor/internal/jsonappend"
+	"github.com/parlor/parlor/internal/room"
+)
 
 const (
 	maxReplayBytes = 2 << 20 // in one reply
@@ -43,9 +50,10 @@ read:
 
 // A Replay is a finished match, or a stretch of one.
 type Replay struct {
-	Match uint64  `json:"match"`
-	Steps []Step  `json:"steps"`
-	Next  *uint64 `json:"next"` // the step to ask for next; nil after the last
+	Match  uint64   `json:"match"`
+	Steps  []Step   `json:"steps"`
+	Roster []Member `json:"roster"` // empty if the match is from before rosters were kept
+	Next   *uint64  `json:"next"`   // the step to ask for next; nil after the last
 }
 
 // Replay returns a finished match from one step on, to someone in the room.
@@ -71,14 +79,59 @@ func (c *Client) Replay(ref Ref, match, from uint64) (*Replay, error) {
 	if match < r.Log.Oldest {
 		return nil, Refuse(WrongState, "Match %d is no longer kept", match)
 	}
-	end := room.Position(match+1, 0) - 1
-	steps, more, err := c.s.Steps(res.snapshot, room.Position(match, min(from, 1<<32-1)), end)
+	// The largest reply is paid for first, and what it did not take is given back.
+	const cost = maxReplayBytes >> 10
+	if err := c.spend(replaying, cost); err != nil {
+		return nil, err
+	}
+	var replay *Replay
+	busy := c.inTurn(&c.s.replays, replaying, func() { replay, err = c.s.readReplay(res.snapshot, match, min(from, 1<<32-1)) })
+	c.refund(replaying, max(0, cost-replay.size()>>10))
+	return replay, cmp.Or(busy, err)
+}
+
+func (s *Service) readReplay(of *Snapshot, match, from uint64) (*Replay, error) {
+	next := room.Position(match+1, 0)
+	steps, more, err := s.Steps(of, room.Position(match, from), next-1)
 	if err != nil {
 		return nil, err
 	}
-	replay := &Replay{Match: match, Steps: append([]Step{}, steps...)}
+	replay := &Replay{Match: match, Steps: append([]Step{}, steps...), Roster: of.Roster()}
 	if more {
-		replay.Next = new(from + uint64(len(steps)))
+		replay.Next = new(steps[len(steps)-1].Position + 1 - room.Position(match, 0))
+	}
+	if match < of.room.Match {
+		setup, _, err := s.Steps(of, next, next)
+		if err != nil {
+			return nil, err
+		}
+		replay.Roster = []Member{}
+		for _, step := range setup {
+			replay.Roster = append(replay.Roster, step.Previous...)
+		}
 	}
 	return replay, nil
+}
+
+func (r *Replay) size() (bytes int) {
+	if r != nil {
+		for _, step := range r.Steps {
+			bytes += len(step.Move) + len(step.View) + room.EntryOverhead
+		}
+	}
+	return bytes
+}
+
+// AppendFields appends the members of the replay's JSON. encoding/json would
+// read every view through again, which costs far more than loading them.
+func (r *Replay) AppendFields(b []byte) []byte {
+	b = slices.Grow(b, r.size())
+	b = strconv.AppendUint(append(b, `"match":`...), r.Match, 10)
+	b = jsonappend.List(append(b, `,"steps":`...), r.Steps, room.AppendStep)
+	b = jsonappend.List(append(b, `,"roster":`...), r.Roster, appendMember)
+	b = append(b, `,"next":`...)
+	if r.Next == nil {
+		return append(b, "null"...)
+	}
+	return strconv.AppendUint(b, *r.Next, 10)
 }

@@ -21,58 +21,6 @@ type Ref struct {
 	Guard func(*Snapshot) error
 }
 
-// A JoinRequest asks for a seat, or to watch.
-type JoinRequest struct {
-	Name     string
-	Password string
-	Spectate bool
-}
-
-// Join seats the client's player, or lets the client watch. Through the native
-// door, a player who has a seat gets it back with no password.
-func (c *Client) Join(ref Ref, req JoinRequest) (*Snapshot, error) {
-	name, err := c.introduce(req.Name)
-	if err == nil {
-		err = checkLength("A password", req.Password, 0, maxPasswordLength)
-	}
-	if err != nil {
-		return nil, err
-	}
-	cmd := &room.Join{Who: c.player, Name: name, Door: ref.Door, Spectate: req.Spectate}
-	res, err := c.inRoom(ref, func(id string) (result, error) {
-		if !c.in(id) {
-			if err := c.mayEnter(); err != nil {
-				return result{}, err
-			}
-		}
-		try := request{cmd, c, ref.Door, ref.Guard}
-		res, err := c.run(id, try, c.enter)
-		if !room.Is(err, WrongPassword) {
-			return res, err
-		}
-		if req.Password == "" {
-			return res, Refuse(WrongPassword, "This room needs its password")
-		}
-		if err := c.spend(unlocking); err != nil {
-			return res, err
-		}
-		cmd.Proof = res.snapshot.room.Password
-		if !c.s.passwords.check(req.Password, cmd.Proof) {
-			return res, err
-		}
-		return c.run(id, try, c.enter)
-	})
-	if err == nil && !req.Spectate {
-		c.s.presence.Seated(c.player, res.snapshot.ID())
-	}
-	return res.snapshot, err
-}
-
-// enter brings the client into a room that it has been let into.
-func (c *Client) enter(l *liveRoom) error {
-	return l.enter(watcher{client: c, player: c.player, seat: int8(l.room.SeatOf(c.player))})
-}
-
 // A MoveRequest is a player's move.
 type MoveRequest struct {
 	Move json.RawMessage
@@ -80,6 +28,10 @@ type MoveRequest struct {
 	MoveID string
 	// Match, if set, is the match that the move is meant for.
 	Match uint64
+	// Turn, if set, is the player's turn that the move is meant for.
+	Turn *uint64
+	// Action, if set, makes this one of the game's actions, with Move for its data.
+	Action string
 	// Derive, if set, works out the move and the room's next memo once the
 	// player is known to be on turn, for doors whose clients send something
 	// other than moves. It may run more than once, and must not block.
@@ -94,22 +46,55 @@ func (c *Client) Move(ref Ref, req MoveRequest) (version uint64, _ *Snapshot, _ 
 	if len(req.Move) > maxMoveBytes {
 		return 0, nil, Refuse(BadRequest, "A move may take up to %d bytes", maxMoveBytes)
 	}
-	res, err := c.submit(ref, &room.Move{Who: c.player, Move: req.Move, MoveID: req.MoveID, Match: req.Match, Derive: req.Derive}, nil)
+	res, err := c.submit(ref, &room.Move{
+		Who: c.player, Action: req.Action, Move: req.Move, MoveID: req.MoveID, Match: req.Match, Turn: req.Turn, Derive: req.Derive,
+	}, nil)
 	if err != nil {
 		return 0, res.snapshot, err
 	}
 	return cmp.Or(res.repeated, res.snapshot.Version()), res.snapshot, nil
 }
 
+// A Vote is for a rematch or a draw.
+type Vote struct {
+	Match    uint64 // if set, the match that the voter has in mind
+	Withdraw bool
+}
+
 // Reset votes for a new match.
-func (c *Client) Reset(ref Ref) (*Snapshot, error) { return c.do(ref, room.Rematch{Who: c.player}) }
+func (c *Client) Reset(ref Ref) (*Snapshot, error) { return c.Rematch(ref, Vote{}) }
+
+// Rematch votes for a new match, or takes the vote back.
+func (c *Client) Rematch(ref Ref, v Vote) (*Snapshot, error) {
+	return c.do(ref, room.Rematch{Who: c.player, Match: v.Match, Withdraw: v.Withdraw})
+}
+
+// OfferDraw votes for a draw, or takes the vote back.
+func (c *Client) OfferDraw(ref Ref, v Vote) (*Snapshot, error) {
+	return c.do(ref, room.OfferDraw{Who: c.player, Match: v.Match, Withdraw: v.Withdraw})
+}
+
+// Resign leaves a match, or with 0 whichever is running, and keeps the seat for the next.
+func (c *Client) Resign(ref Ref, match uint64) (*Snapshot, error) {
+	return c.do(ref, room.Resign{Who: c.player, Match: match})
+}
 
 // Start begins the match before the room is full. It is for the host.
-func (c *Client) Start(ref Ref) (*Snapshot, error) { return c.do(ref, room.Start{Who: c.player}) }
+func (c *Client) Start(ref Ref) (*Snapshot, error) { return c.do(ref, room.StartGame{Who: c.player}) }
 
-// Kick frees a seat outside a match. It is for the host.
+// Kick frees a seat, in a match only if that can go on. It is for the host.
 func (c *Client) Kick(ref Ref, seat int) (*Snapshot, error) {
 	return c.do(ref, room.Kick{Who: c.player, Seat: seat})
+}
+
+// Ban is Kick, and keeps the player from coming back.
+func (c *Client) Ban(ref Ref, seat int) (*Snapshot, error) {
+	return c.do(ref, room.Kick{Who: c.player, Seat: seat, Ban: true})
+}
+
+// Mute stops or restores a player's chat and signals. It is for the host.
+func (c *Client) Mute(ref Ref, seat int, muted bool) (*Snapshot, error) {
+	return c.do(ref, room.Mute{Who: c.player, Seat: seat, Muted: muted})
 }
 
 // AddBot seats a bot, of medium level if none is given. It is for the host.
@@ -119,47 +104,4 @@ func (c *Client) AddBot(ref Ref, level games.Level) (*Snapshot, error) {
 		return nil, err
 	}
 	return c.do(ref, room.AddBot{Who: c.player, Level: level})
-}
-
-// Leave gives up the player's seat, or stops the client watching.
-func (c *Client) Leave(ref Ref) (*Snapshot, error) {
-	res, err := c.inRoom(ref, func(id string) (result, error) {
-		if last := c.stopWatching(id, ref.Door); last != nil {
-			return result{snapshot: last}, nil
-		}
-		return c.run(id, request{room.Leave{Who: c.player}, c, ref.Door, ref.Guard}, nil)
-	})
-	return res.snapshot, err
-}
-
-// stopWatching takes a spectator or an observer out of a room, which needs no
-// store. It returns nil if the client is neither.
-func (c *Client) stopWatching(id string, door Door) (last *Snapshot) {
-	c.s.cache.with(id, func(l *liveRoom) {
-		if w := l.watcherOf(c); w != nil && w.seat == games.Spectator && l.room.VisibleTo(door) {
-			l.detach(c)
-			last = l.snapshot(l.room)
-			c.sink.RoomClosed(Update{last, games.Spectator, Presence, true}, Left)
-		}
-	})
-	return last
-}
-
-// Observe sends the client a room's spectator updates without counting it as a
-// spectator, until it leaves. It asks for no password: the door decides.
-func (c *Client) Observe(ref Ref) (*Snapshot, error) {
-	res, err := c.submit(ref, room.Look{}, func(l *liveRoom) error {
-		return l.enter(watcher{client: c, seat: games.Spectator, hidden: true})
-	})
-	return res.snapshot, err
-}
-
-// Resend gives the client's sink a room that it is in once more, in order with
-// the other updates.
-func (c *Client) Resend(id string) {
-	c.s.cache.with(id, func(l *liveRoom) {
-		if w := l.watcherOf(c); w != nil {
-			c.sink.RoomChanged(Update{l.snapshot(l.room), int(w.seat), Arrived, false})
-		}
-	})
 }

@@ -20,6 +20,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -50,6 +51,8 @@ type Config struct {
 	GracePeriod time.Duration
 	// RoomTTL is how long an unused room is kept. Zero means 24 hours.
 	RoomTTL time.Duration
+	// MaxRoomTTL bounds a room's own grace period and TTL. Zero means 30 days, or RoomTTL if that is more.
+	MaxRoomTTL time.Duration
 	// MaxRooms bounds the rooms in the store. Zero means 1,000,000.
 	MaxRooms int
 	// NoRateLimits lifts the limits on each client and address.
@@ -83,15 +86,17 @@ type Service struct {
 	tasks  *background.Group
 	ctx    context.Context // ends as the service closes
 
-	grace, ttl int64        // in milliseconds
-	skew       atomic.Int64 // the wall clock less the store's
+	grace, ttl, maxTTL int64        // in milliseconds
+	skew               atomic.Int64 // the wall clock less the store's
 
 	// Each part guards its own state.
 	cache     cache
 	clients   clients
 	quotas    quotas
+	replays   throttle.Slots[netip.Addr]
+	storage   storage
 	capacity  capacity
-	passwords passwords
+	passwords throttle.Slots[netip.Addr]
 	presence  presence.Tracker
 	rules     *rulebook.Book
 	lobby     *lobby.Lobby
@@ -117,6 +122,7 @@ func New(cfg Config) (*Service, error) {
 		grace: cmp.Or(cfg.GracePeriod, defaults.GracePeriod).Milliseconds(),
 		ttl:   cmp.Or(cfg.RoomTTL, defaults.RoomTTL).Milliseconds(),
 	}
+	s.maxTTL = cmp.Or(cfg.MaxRoomTTL.Milliseconds(), max(defaults.MaxRoomTTL.Milliseconds(), s.ttl))
 	s.ctx = s.tasks.Context()
 	s.trackSkew()
 
@@ -125,16 +131,17 @@ func New(cfg Config) (*Service, error) {
 	s.cache.init(s)
 	s.clients.init()
 	s.quotas.init()
-	s.passwords.init(slots)
+	s.passwords = throttle.Slots[netip.Addr]{Total: slots + 1, PerKey: 1, Queue: maxQueued}
+	s.replays = throttle.Slots[netip.Addr]{Total: slots + 1, PerKey: 1, Queue: maxQueued}
 	s.rules = &rulebook.Book{
 		Store: s.store, Games: cfg.Games, Revive: cfg.Revive, Log: s.log,
 		Lease: max(min(s.ttl, time.Hour.Milliseconds()), 1000),
 	}
 	s.queues = &lobby.Queues{Store: s.store, Lifetime: s.ttl}
 	s.bots = bots.NewPool(bots.Config{
-		Slots: slots + 1, Now: s.store.Now, Tasks: s.tasks, Log: s.log,
+		Slots: slots, Now: s.store.Now, Tasks: s.tasks, Log: s.log,
 		Submit: func(id string, cmd room.Command) error {
-			_, err := s.submit(id, cmd)
+			_, err := s.submit(id, request{command: cmd, limited: true})
 			return err
 		},
 	})
@@ -151,6 +158,7 @@ func New(cfg Config) (*Service, error) {
 	}
 	s.tasks.Every(sweepEvery, newSweeper(s).sweep)
 	s.tasks.Every(tidyEvery, s.cache.tidy)
+	s.tasks.Every(tidyEvery, s.storage.prune)
 	return s, nil
 }
 

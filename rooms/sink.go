@@ -1,5 +1,7 @@
 package rooms
 
+import "context"
+
 // A Sink receives what a [Client] is to be told. Its methods are called from
 // any goroutine, in order for any one room, and with that room locked: they
 // must not block or call the [Service].
@@ -11,6 +13,20 @@ type Sink interface {
 	Chat(ChatLine)
 	// Lobby is given the JSON of the lobby's state, which it must not change.
 	Lobby(state []byte)
+}
+
+// A Pusher is a [Sink] that also takes the pushes that have no method of their
+// own: game-event, signal, and room-closed for a seat that was lost while away.
+type Pusher interface {
+	// Push is given the JSON of one push, which it must not change or keep.
+	Push(event string, data []byte)
+}
+
+// A Drainer is a [Sink] whose client may be slow to read.
+type Drainer interface {
+	// Drained waits until the client has read most of what it was sent. It is
+	// called with no room locked. With a ctx that has ended, it looks only once.
+	Drained(ctx context.Context) error
 }
 
 // An Update is a room's state on its way to one client.

@@ -11,15 +11,24 @@ import (
 // A Snapshot is a room at one moment. It never changes, and is safe for
 // concurrent use. The caller must not change what its methods return.
 type Snapshot struct {
-	room    *room.Room
-	epoch   uint64
-	present presence.Members
-	skew    int64
-	shared  sharedJSON
+	room       *room.Room
+	epoch      uint64
+	present    presence.Members
+	away       absences
+	absent     room.Seats
+	skew       int64
+	grace, ttl int64 // in milliseconds
+	shared     sharedJSON
 }
 
 func (l *liveRoom) snapshot(r *room.Room) *Snapshot {
-	return &Snapshot{room: r, epoch: l.rev.Epoch, present: l.present(), skew: l.s.skew.Load()}
+	s := l.s.newSnapshot(r, l.rev.Epoch, l.present())
+	s.away, s.absent = l.away, l.absent()
+	return s
+}
+
+func (s *Service) newSnapshot(r *room.Room, epoch uint64, present presence.Members) *Snapshot {
+	return &Snapshot{room: r, epoch: epoch, present: present, skew: s.skew.Load(), grace: s.graceOf(r), ttl: s.ttlOf(r)}
 }
 
 // ID returns the room's id.
@@ -49,6 +58,9 @@ func (s *Snapshot) Position() uint64 { return s.room.Position() }
 // Status returns where the room stands.
 func (s *Snapshot) Status() Status { return s.room.Phase() }
 
+// Active returns the seats that may move now.
+func (s *Snapshot) Active() []int { return s.room.Status.Active }
+
 // Outcome is nil unless the match has finished.
 func (s *Snapshot) Outcome() *games.Outcome { return s.room.Status.Outcome }
 
@@ -71,7 +83,29 @@ func (s *Snapshot) SeatDoor(seat int) Door {
 }
 
 // Players returns those seated, by ascending seat.
-func (s *Snapshot) Players() []Player { return s.room.PublicPlayers(s.present.Seats) }
+func (s *Snapshot) Players() []Player {
+	players := make([]Player, len(s.room.Players))
+	for i := range players {
+		players[i] = s.player(i)
+	}
+	return players
+}
+
+func (s *Snapshot) player(i int) Player {
+	p := s.room.PublicPlayer(&s.room.Players[i], s.present.Seats)
+	if a := s.away.of(p.ID); a.ends != 0 && !p.Connected && !s.absent.Has(p.Seat) {
+		p.GraceEnds = new(a.ends + s.skew)
+	}
+	return p
+}
+
+// Deadline returns when the match's next timeout is due, in Unix milliseconds, or 0.
+func (s *Snapshot) Deadline() int64 {
+	if deadline := s.room.Deadline(); deadline != 0 {
+		return deadline + s.skew
+	}
+	return 0
+}
 
 // View returns what a seat, or a [games.Spectator], may see of the match. It
 // is nil while waiting.

@@ -1,10 +1,13 @@
 package rooms
 
 import (
+	"cmp"
+	"encoding/json"
 	"strconv"
 	"sync"
 	"time"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/jsonappend"
 	"github.com/parlor/parlor/internal/room"
 )
@@ -27,7 +30,14 @@ func (s *Snapshot) AppendJSON(b []byte, seat int) []byte {
 	}
 	b = append(b, `,"seat":`...)
 	b = room.AppendSeat(b, seat)
-	if r := s.room; r.Game != nil && r.Game.Info().OfferMoves {
+	r := s.room
+	if p := r.At(seat); p != nil {
+		b = strconv.AppendUint(append(b, `,"turn":`...), p.Turn, 10)
+		b = room.AppendSeat(append(b, `,"matchSeat":`...), r.MatchSeat(p))
+	} else {
+		b = append(b, `,"turn":null,"matchSeat":null`...)
+	}
+	if r.Game != nil && r.Game.Info().OfferMoves {
 		b = jsonappend.List(append(b, `,"moves":`...), r.Moves(seat), jsonappend.Raw)
 	}
 	b = jsonappend.Raw(append(b, `,"view":`...), s.View(seat))
@@ -53,24 +63,26 @@ func (s *Snapshot) appendShared(b []byte) []byte {
 	b = jsonappend.Int(append(b, `,"maxPlayers":`...), r.MaxPlayers)
 	b = strconv.AppendBool(append(b, `,"public":`...), r.Public)
 	b = strconv.AppendBool(append(b, `,"locked":`...), r.Password != nil)
-	b = jsonappend.List(append(b, `,"players":`...), r.Players, func(b []byte, p room.Player) []byte {
-		return appendPlayer(b, r.PublicPlayer(&p, s.present.Seats))
-	})
-	b = jsonappend.Int(append(b, `,"spectators":`...), int(s.present.Spectators))
+	b = jsonappend.Text(append(b, `,"start":`...), r.Policy.Start.String())
+	b = jsonappend.Text(append(b, `,"absence":`...), r.Policy.Absence.String())
+	b = appendSeconds(append(b, `,"graceSeconds":`...), s.grace)
+	b = appendSeconds(append(b, `,"ttlSeconds":`...), s.ttl)
+	b = strconv.AppendBool(append(b, `,"open":`...), r.Open(s.absent))
+	b = strconv.AppendUint(append(b, `,"oldestMatch":`...), max(r.Log.Oldest, 1), 10)
+
+	b = append(b, `,"players":[`...)
+	for i := range r.Players {
+		b = appendPlayer(appendComma(b), s.player(i))
+	}
+	b = append(b, `],"roster":[`...)
+	for m := range r.Roster() {
+		b = appendMember(appendComma(b), m)
+	}
+	b = jsonappend.Int(append(b, `],"spectators":`...), int(s.present.Spectators))
 	b = jsonappend.List(append(b, `,"active":`...), r.Status.Active, jsonappend.Int)
-	if b = append(b, `,"deadline":`...); r.Status.Deadline == 0 {
-		b = append(b, "null"...)
-	} else {
-		b = strconv.AppendInt(b, r.Status.Deadline+s.skew, 10)
-	}
-	b = strconv.AppendInt(append(b, `,"now":`...), time.Now().UnixMilli(), 10)
-	outcome := r.Status.Outcome
-	if outcome == nil {
-		return append(b, `,"outcome":null`...)
-	}
-	b = jsonappend.List(append(b, `,"outcome":{"winners":`...), outcome.Winners, jsonappend.Int)
-	b = jsonappend.Text(append(b, `,"reason":`...), string(outcome.Reason))
-	return append(b, '}')
+	b = appendTime(append(b, `,"deadline":`...), s.Deadline())
+	b = appendTime(append(b, `,"now":`...), time.Now().UnixMilli())
+	return appendOutcome(append(b, `,"outcome":`...), r.Status.Outcome)
 }
 
 func appendPlayer(b []byte, p Player) []byte {
@@ -83,5 +95,61 @@ func appendPlayer(b []byte, p Player) []byte {
 	if p.Bot {
 		b = jsonappend.Text(append(b, `,"level":`...), string(p.Level))
 	}
+	b = strconv.AppendBool(append(b, `,"ready":`...), p.Ready)
+	b = strconv.AppendBool(append(b, `,"draw":`...), p.Draw)
+	b = strconv.AppendBool(append(b, `,"muted":`...), p.Muted)
+	b = strconv.AppendBool(append(b, `,"standIn":`...), p.StandIn)
+	b = append(append(b, `,"meta":`...), cmp.Or(p.Meta, "null")...)
+	b = p.User.AppendJSON(append(b, `,"user":`...))
+	b = appendTime(append(b, `,"graceEnds":`...), *cmp.Or(p.GraceEnds, new(int64)))
 	return append(b, '}')
+}
+
+func appendMember(b []byte, m Member) []byte {
+	b = jsonappend.Int(append(b, `{"seat":`...), m.Seat)
+	b = jsonappend.Text(append(b, `,"name":`...), m.Name)
+	b = strconv.AppendBool(append(b, `,"bot":`...), m.Bot)
+	b = m.User.AppendJSON(append(b, `,"user":`...))
+	b = strconv.AppendBool(append(b, `,"left":`...), m.Left)
+	b = strconv.AppendBool(append(b, `,"out":`...), m.Out)
+	return append(b, '}')
+}
+
+func appendOutcome(b []byte, outcome *games.Outcome) []byte {
+	if outcome == nil {
+		return append(b, "null"...)
+	}
+	b = jsonappend.List(append(b, `{"winners":`...), outcome.Winners, jsonappend.Int)
+	b = jsonappend.Text(append(b, `,"reason":`...), string(outcome.Reason))
+	if len(outcome.Scores) > 0 {
+		scores, _ := json.Marshal(outcome.Scores) // one that is no number makes them null
+		b = jsonappend.Raw(append(b, `,"scores":`...), scores)
+	}
+	if len(outcome.Detail) > 0 {
+		b = append(append(b, `,"detail":`...), outcome.Detail...)
+	}
+	return append(b, '}')
+}
+
+// appendComma goes before each item of a list.
+func appendComma(b []byte) []byte {
+	if b[len(b)-1] == '[' {
+		return b
+	}
+	return append(b, ',')
+}
+
+// appendTime writes 0 as null.
+func appendTime(b []byte, unixMillis int64) []byte {
+	if unixMillis == 0 {
+		return append(b, "null"...)
+	}
+	return strconv.AppendInt(b, unixMillis, 10)
+}
+
+func appendSeconds(b []byte, millis int64) []byte {
+	if millis%1000 == 0 {
+		return strconv.AppendInt(b, millis/1000, 10)
+	}
+	return strconv.AppendFloat(b, float64(millis)/1000, 'f', -1, 64)
 }

@@ -1,6 +1,12 @@
 package rooms
 
-import "github.com/parlor/parlor/internal/room"
+import (
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/parlor/parlor/internal/room"
+)
 
 // do applies a client's command to the room that it names.
 func (c *Client) do(ref Ref, cmd room.Command) (*Snapshot, error) {
@@ -11,8 +17,12 @@ func (c *Client) do(ref Ref, cmd room.Command) (*Snapshot, error) {
 // submit is do, with more to be done while the room is locked: see run.
 func (c *Client) submit(ref Ref, cmd room.Command, then func(*liveRoom) error) (result, error) {
 	return c.inRoom(ref, func(id string) (result, error) {
-		return c.run(id, request{cmd, c, ref.Door, ref.Guard}, then)
+		return c.run(id, c.request(ref, cmd), then)
 	})
+}
+
+func (c *Client) request(ref Ref, cmd room.Command) request {
+	return request{command: cmd, by: c, door: ref.Door, guard: ref.Guard, limited: true}
 }
 
 // inRoom finds the room that a client means, and calls try with its exact id.
@@ -34,7 +44,7 @@ func (c *Client) inRoom(ref Ref, try func(id string) (result, error)) (result, e
 	if c.in(id) {
 		return try(id)
 	}
-	if limited := c.spend(guessing); limited != nil {
+	if limited := c.spend(guessing, 1); limited != nil {
 		if snapshot, _ := c.s.Peek(id); !c.seatedIn(snapshot) {
 			return result{}, limited
 		}
@@ -42,7 +52,7 @@ func (c *Client) inRoom(ref Ref, try func(id string) (result, error)) (result, e
 	}
 	res, err := try(id)
 	if err == nil || room.Is(err, Unavailable) || c.seatedIn(res.snapshot) {
-		c.refund(guessing)
+		c.refund(guessing, 1)
 	}
 	return res, err
 }
@@ -51,7 +61,7 @@ func (c *Client) inRoom(ref Ref, try func(id string) (result, error)) (result, e
 // then is called, if set, before the room is unlocked.
 func (c *Client) run(id string, req request, then func(*liveRoom) error) (res result, err error) {
 	c.s.cache.with(id, func(l *liveRoom) {
-		if err = l.catchUp(); err != nil {
+		if err = l.catchUp(c.player); err != nil {
 			return
 		}
 		res, err = l.apply(req)
@@ -80,22 +90,26 @@ func (c *Client) requireInRoom(l *liveRoom) error {
 	return nil
 }
 
-// resolve returns the generated code that id is a differently cased form of,
-// unless a room has that very id. Otherwise it returns id.
+// resolve returns the id of the room that id is another spelling of: a code in
+// lower case or with spaces, or text whose accents are composed another way. If
+// there is none, or a room has that very id, it returns id.
 func (s *Service) resolve(id string) (string, error) {
 	code := asCode(id)
-	if code == "" {
+	others := slices.DeleteFunc([]string{code, norm.NFC.String(id), norm.NFD.String(id)}, func(other string) bool {
+		return other == "" || other == id
+	})
+	if len(others) == 0 {
 		return id, nil
 	}
 	if _, err := s.Peek(id); !room.Is(err, RoomNotFound) {
 		return id, err
 	}
-	snapshot, err := s.Peek(code)
-	switch {
-	case err == nil && snapshot.room.Coded:
-		return code, nil
-	case err == nil || room.Is(err, RoomNotFound):
-		return id, nil
+	for _, other := range others {
+		if at, err := s.Peek(other); err == nil && (other != code || at.room.Coded) {
+			return other, nil
+		} else if err != nil && !room.Is(err, RoomNotFound) {
+			return "", err
+		}
 	}
-	return "", err
+	return id, nil
 }

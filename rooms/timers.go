@@ -1,25 +1,24 @@
 package rooms
 
 import (
-	"errors"
+	"cmp"
 	"time"
 
-	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/bots"
 	"github.com/parlor/parlor/internal/room"
 )
 
-// In milliseconds, but for the counts.
+// In milliseconds.
 const (
 	retryDelay = 250
-	// timeoutTries is how often a game may fail at a timeout before its match is aborted.
-	timeoutTries = 3
-	// maxTimeoutsAtOnce keeps a game that is always due from holding its room.
-	maxTimeoutsAtOnce = 8
+	// debtDelay is how long a timeout waits if the room's creator has stored too much.
+	debtDelay = 1000
 	// botPatience is how long a bot's turn may stand before any node takes it up.
 	botPatience = 5000
-	// comeback is how long after a start no room expires, so that clients can return.
-	comeback = 60_000
+	// startupGrace is how long after a start no room expires, so that clients can return.
+	startupGrace = 60_000
+	// longestTurn is how much longer than any TTL a deadline can keep its room.
+	longestTurn = 14 * 24 * 3600 * 1000
 )
 
 // pending is what a room in memory is waiting for. Most rooms have none, and
@@ -28,9 +27,9 @@ type pending struct {
 	timer   *time.Timer
 	armedAt int64 // when timer fires; 0 if it is not running
 
-	pushAt   int64              // presence is to be pushed
-	visited  int64              // the last watcher left, and that is not stored yet
-	away     map[PlayerID]int64 // since when
+	pushAt   int64 // presence is to be pushed
+	visited  int64 // the last watcher left, and that is not stored yet
+	graceAt  int64 // a grace period ends
 	bots     bots.Team
 	holdOff  int64 // nothing is tried again before this
 	failures int   // of the timeout for failedAt
@@ -45,7 +44,7 @@ func (l *liveRoom) waiting() *pending {
 }
 
 func (p *pending) needsMemory() bool {
-	return p != nil && (len(p.away) > 0 || len(p.bots) > 0 || p.visited != 0)
+	return p != nil && (p.graceAt != 0 || len(p.bots) > 0 || p.visited != 0)
 }
 
 func (p *pending) stop() {
@@ -61,7 +60,7 @@ func (p *pending) stop() {
 // restart begins every wait afresh.
 func (p *pending) restart(now int64) {
 	if p != nil {
-		p.away, p.armedAt, p.holdOff, p.pushAt = nil, 0, 0, min(p.pushAt, now)
+		p.armedAt, p.holdOff, p.pushAt = 0, 0, min(p.pushAt, now)
 	}
 }
 
@@ -72,17 +71,22 @@ func (l *liveRoom) stopWaiting() {
 	l.pending, l.used = nil, 0
 }
 
+func (s *Service) ttlOf(r *room.Room) int64 { return cmp.Or(r.Policy.TTL, s.ttl) }
+
 // slack is how stale a room's record of its last visit may be. Expiry waits
 // that much longer, so that presence need hardly ever be stored.
-func (s *Service) slack() int64 { return s.ttl / 16 }
+func (s *Service) slack(r *room.Room) int64 { return s.ttlOf(r) / 16 }
 
+// expiry returns when a room goes if nobody uses it. A running clock is left to run out first.
 func (s *Service) expiry(r *room.Room) int64 {
-	return max(r.Touched+s.ttl+s.slack(), s.presence.Since()+min(s.ttl, comeback))
+	ttl := s.ttlOf(r)
+	timeout := min(r.NextTimeout(), r.Touched+s.maxTTL+longestTurn)
+	return max(r.Touched+ttl+s.slack(r), s.presence.Since()+min(ttl, startupGrace), timeout)
 }
 
 // wakeTime is when some node must look at a room, even if none has it in memory.
 func (s *Service) wakeTime(r *room.Room) int64 {
-	wake := earliest(s.expiry(r), r.Status.Deadline)
+	wake := earliest(s.expiry(r), r.NextTimeout())
 	if r.ActiveBots() != 0 {
 		wake = min(wake, r.Clock+botPatience)
 	}
@@ -99,172 +103,109 @@ func earliest(a, b int64) int64 {
 
 // noteLastVisit starts a room's time to live when its last watcher leaves.
 func (l *liveRoom) noteLastVisit() {
-	s := l.s
-	if now := s.store.Now(); l.room != nil && now-l.room.Touched > s.slack() {
+	if now := l.s.store.Now(); l.room != nil && now-l.room.Touched > l.s.slack(l.room) {
 		l.waiting().visited = now
 	}
 }
 
 // schedule sets the room's timer and bots going for its present state.
 func (l *liveRoom) schedule() {
-	s := l.s
 	if l.room == nil {
 		l.stopWaiting()
 		return
 	}
-	now := s.store.Now()
-	l.trackAbsence(now)
-	if l.pending != nil || l.room.ActiveBots() != 0 {
-		l.waiting().bots = s.bots.Update(l.waiting().bots, l.room)
-	}
+	now := l.s.store.Now()
+	l.trackAbsence()
 	l.used = now
-
-	_, at := l.graceEnds()
-	at = earliest(at, l.room.Status.Deadline)
-	if !l.fresh && len(l.watchers) > 0 {
-		at = now + retryDelay
+	if l.pending != nil || l.room.ActiveBots() != 0 {
+		l.waiting().bots = l.s.bots.Update(l.waiting().bots, l.room)
 	}
-	p := l.pending
-	if p != nil {
-		if at = earliest(at, p.visited); at != 0 {
-			at = max(at, p.holdOff)
-		}
-		at = earliest(at, p.pushAt)
-	}
+	at := l.nextWake(now)
 	if at == 0 {
-		if !p.needsMemory() {
-			p.stop()
+		if !l.pending.needsMemory() {
+			l.pending.stop()
 			l.pending = nil
 		}
 		return
 	}
 	// A timer that is set too early is left to fire, which spares most moves a reset.
-	if p = l.waiting(); p.armedAt == 0 || at < p.armedAt {
+	if p := l.waiting(); p.armedAt == 0 || at < p.armedAt {
 		if p.timer != nil {
 			p.timer.Stop()
 		}
-		id := l.id()
+		s, id := l.s, l.id()
 		p.armedAt, p.timer = at, s.tasks.After(millis(max(at-now, 1)), func() {
 			s.cache.with(id, func(l *liveRoom) {
 				l.waiting().armedAt = 0
-				_ = l.wake() // it sets the timer to try again
+				_ = l.wake() // the timer is set to try again
 			})
 		})
 	}
 }
 
+// nextWake returns when the room next needs looking at, or 0.
+func (l *liveRoom) nextWake(now int64) int64 {
+	if p := l.pending; p != nil && p.graceAt != 0 && p.graceAt <= now && len(l.watchers) > 0 {
+		l.pushSoon() // it shows, even where it changes nothing
+	}
+	graceAt := l.nextGraceEnd(now)
+	if graceAt != 0 || l.pending != nil {
+		l.waiting().graceAt = graceAt
+	}
+	at := earliest(graceAt, l.room.NextTimeout())
+	if l.room.Overdue(l.presenceAt(now)) != nil {
+		at = now
+	}
+	if !l.fresh && len(l.watchers) > 0 {
+		at = now + retryDelay
+	}
+	if p := l.pending; p != nil {
+		if at = earliest(at, p.visited); at != 0 {
+			at = max(at, p.holdOff)
+		}
+		at = earliest(at, p.pushAt)
+	}
+	return at
+}
+
+// nextGraceEnd leaves out grace periods whose end nobody is there to see, unless it closes the room.
+func (l *liveRoom) nextGraceEnd(now int64) int64 {
+	switch {
+	case l.away == nil || !l.present().Any() && !l.room.Policy.Basic:
+		return 0
+	case !l.s.presence.InTouch():
+		return now + retryDelay
+	}
+	return l.away.nextEnd(now)
+}
+
 // wake does whatever is due in the room.
 func (l *liveRoom) wake() error {
-	s := l.s
-	now, p := s.store.Now(), l.waiting()
+	now, p := l.s.store.Now(), l.waiting()
 	if p.pushAt != 0 && p.pushAt <= now && l.room != nil {
+		l.trackAbsence()
 		l.push(l.snapshot(l.room), l.watchers, Presence, nil)
 	}
-	if err := l.catchUp(); err != nil || l.room == nil {
+	if r := l.room; r != nil && r.Status.Deadline != r.Status.TurnClock && l.s.storage.inDebt(r.Origin) {
+		p.holdOff = now + debtDelay
+		return errStoredTooMuch
+	}
+	if err := l.catchUp(PlayerID{}); err != nil || l.room == nil {
 		return err
 	}
 	visited := p.visited
-	if l.present().Any() && now-l.room.Touched > s.slack() && l.room.Due <= now {
+	if l.present().Any() && now-l.room.Touched > l.s.slack(l.room) && l.room.Due <= now {
 		visited = now
 	}
 	if visited == 0 && l.room.Due > now {
 		return nil
 	}
-	if _, err := l.apply(request{command: room.Touch{Visited: visited}}); err != nil {
+	_, err := l.apply(request{command: room.Touch{Visited: visited}})
+	if err != nil {
 		p.holdOff = now + retryDelay
-		return err
 	}
-	p.visited = 0
-	return nil
-}
-
-// catchUp loads the room and applies all that the clock has brought, so that a
-// late timer never lets in a late move. It fails only if the store does.
-func (l *liveRoom) catchUp() error {
-	if !l.fresh || l.room != nil && l.room.Lost() {
-		if err := l.load(); err != nil {
-			l.waiting().holdOff = l.s.store.Now() + retryDelay
-			return err
-		}
+	if !room.Is(err, Unavailable) {
+		p.visited = 0
 	}
-	if l.room == nil || l.pending == nil && l.room.Status.Deadline == 0 && len(l.watchers) > 0 {
-		return nil // nothing can be due
-	}
-	now := l.s.store.Now()
-	for timeouts, rest := 0, 0; l.room != nil && timeouts < maxTimeoutsAtOnce && rest < 2*games.MaxSeats; {
-		cmd := l.overdue(now)
-		if cmd == nil {
-			break
-		}
-		if _, isTimeout := cmd.(room.Timeout); isTimeout {
-			timeouts++
-		} else {
-			rest++
-		}
-		if err := l.applyOverdue(cmd, now); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// applyOverdue fails only if the store does.
-func (l *liveRoom) applyOverdue(cmd room.Command, now int64) error {
-	p := l.waiting()
-	// Losing a race brings in another room, or news of who is connected.
-	_, err := l.apply(request{command: cmd, guard: func(*Snapshot) error {
-		if l.overdue(now) != cmd {
-			return errOvertaken
-		}
-		return nil
-	}})
-	switch {
-	case err == nil || room.Is(err, RoomNotFound) || errors.Is(err, errOvertaken):
-		p.failures = 0
-		p.holdOff = now + 10 // a game whose every deadline is at once must not spin
-		return nil
-	case room.Is(err, GameFailed):
-		p.failures, p.failedAt = p.failures+1, l.room.Status.Deadline
-		err = nil
-	}
-	p.holdOff = now + retryDelay
 	return err
-}
-
-var errOvertaken = Refuse(WrongState, "That is no longer due")
-
-// overdue returns the command that the clock calls for, or nil.
-func (l *liveRoom) overdue(now int64) room.Command {
-	s := l.s
-	l.trackAbsence(now)
-	r, p := l.room, l.pending
-	if p != nil && p.failedAt != r.Status.Deadline {
-		p.failures = 0
-	}
-	if p != nil && p.failures > 0 && now < p.holdOff {
-		return nil
-	}
-	if p != nil && p.failures >= timeoutTries && !l.present().Any() && s.expiry(r) <= now {
-		return room.Expire{Touched: r.Touched} // not even its abort can be stored
-	}
-	// The earliest goes first, or a game that is always due would keep its room for ever.
-	who, forfeitAt := l.graceEnds()
-	var expireAt int64
-	if !l.present().Any() && (p == nil || p.visited == 0) {
-		expireAt = s.expiry(r)
-	}
-	absenceAt := earliest(forfeitAt, expireAt)
-	if absenceAt != 0 && absenceAt <= now && !s.presence.InTouch() {
-		// Out of touch with the other nodes, this one cannot tell who is there.
-		absenceAt, l.waiting().holdOff = 0, now+retryDelay
-	}
-	switch at := earliest(r.Status.Deadline, absenceAt); {
-	case at == 0 || at > now:
-		return nil
-	case at == r.Status.Deadline:
-		return room.Timeout{GiveUp: p != nil && p.failures >= timeoutTries-1}
-	case at == forfeitAt:
-		return room.Forfeit{Who: who}
-	}
-	return room.Expire{Touched: r.Touched}
 }

@@ -3,16 +3,25 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"time"
 
 	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/wire/socketio"
 )
 
 // authenticateTimeout ends the context that Config.Authenticate is given.
 const authenticateTimeout = 10 * time.Second
+
+// ErrTryAgain, returned or wrapped by [Config.Authenticate], says that it cannot
+// tell at the moment. The client is not refused, which would end its reconnection:
+// its connection is closed, or its request gets 503. A [net.Error], such as a
+// failed dial or a context's deadline, counts as the same.
+var ErrTryAgain = errors.New("try again shortly")
 
 // A Handshake is what a client presents to [Config.Authenticate]. All of it but
 // Addr is the client's own word.
@@ -33,7 +42,11 @@ func (s *Server) authenticate(h Handshake) (identity string, err error) {
 	// Shutdown does not end it: a client that is refused does not reconnect.
 	ctx, cancel := context.WithTimeout(context.Background(), authenticateTimeout)
 	defer cancel()
-	return s.cfg.Authenticate(ctx, h)
+	identity, err = s.cfg.Authenticate(ctx, h)
+	if _, passing := errors.AsType[net.Error](err); passing || errors.Is(err, ErrTryAgain) {
+		return "", socketio.ErrTryAgain
+	}
+	return identity, err
 }
 
 // authenticated puts Config.Authenticate in front of routes that have no handshake.
@@ -43,10 +56,13 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := Handshake{Token: r.Header.Get("Player-Token"), Header: r.Header, Query: r.URL.Query(), Addr: edge.Addr(r)}
-		if _, err := s.authenticate(h); err != nil {
+		switch _, err := s.authenticate(h); {
+		case errors.Is(err, socketio.ErrTryAgain):
+			http.Error(w, ErrTryAgain.Error(), http.StatusServiceUnavailable)
+		case err != nil:
 			http.Error(w, err.Error(), http.StatusUnauthorized)
-			return
+		default:
+			next.ServeHTTP(w, r)
 		}
-		next.ServeHTTP(w, r)
 	})
 }

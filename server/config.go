@@ -26,7 +26,8 @@ type Config struct {
 	// request to the classic REST and STOMP routes. An error refuses the client
 	// and is shown to it. An identity other than "", such as an account's id,
 	// takes the place of a Socket.IO client's token: all connections with one
-	// identity are one player. It is called concurrently.
+	// identity are one player. It is called concurrently. For a failure that will
+	// pass, see [ErrTryAgain].
 	Authenticate func(context.Context, Handshake) (identity string, err error)
 	// MatchFinished, if set, is called at most once for each outcome, on a
 	// goroutine of its own on one node. The call is lost only if the process dies
@@ -69,6 +70,8 @@ type Config struct {
 	GracePeriod time.Duration
 	// RoomTTL (ROOM_TTL) is how long an unused room is kept. The default is 24 hours.
 	RoomTTL time.Duration
+	// MaxRoomTTL (MAX_ROOM_TTL) bounds a room's own grace period and TTL. The default is 30 days, or RoomTTL if that is more.
+	MaxRoomTTL time.Duration
 	// MaxRooms (MAX_ROOMS) bounds the rooms in the store. The default is 1,000,000.
 	MaxRooms int
 	// A client that is silent for PingInterval (PING_INTERVAL) plus PingTimeout
@@ -107,7 +110,7 @@ func (c Config) check() error {
 	if min(c.ScriptTimeLimit, c.GracePeriod, c.RoomTTL, c.PingInterval, c.PingTimeout) < time.Millisecond {
 		return errors.New("a time in server.Config must be zero, for the default, or at least a millisecond")
 	}
-	if min(c.MaxRooms, c.MaxPayload) < 0 || slices.Contains(c.Games, nil) {
+	if min(c.MaxRooms, c.MaxPayload) < 0 || c.MaxRoomTTL < 0 || slices.Contains(c.Games, nil) {
 		return errors.New("server.Config has a negative limit or a nil game")
 	}
 	return nil
@@ -134,6 +137,7 @@ func (c *Config) settings() []config.Setting {
 		setting("STATIC_DIR", config.Text(&c.StaticDir), "folder to serve in place of the page"),
 		c.timeSetting("GRACE_PERIOD", &c.GracePeriod, longest, "how long a player may be away"),
 		c.timeSetting("ROOM_TTL", &c.RoomTTL, longest, "how long an unused room is kept"),
+		setting("MAX_ROOM_TTL", config.Duration(&c.MaxRoomTTL, longest), "longest that a room may ask for (default 30d)"),
 		setting("MAX_ROOMS", config.Int(&c.MaxRooms, 1, math.MaxInt32), "most rooms in the store"),
 		setting("PUBLIC_LOBBY", config.Off(&c.NoPublicLobby), "the lobby, its chat and quick match"),
 		setting("CLASSIC_API", config.Off(&c.NoClassicAPI), "classic tic-tac-toe, REST and STOMP"),

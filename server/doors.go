@@ -33,6 +33,8 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 		NoRateLimits: s.cfg.NoRateLimits,
 		Heartbeat:    s.cfg.PingInterval + s.cfg.PingTimeout,
 		Refused:      s.countRefusal,
+		Store:        s.store,
+		Logger:       s.log,
 	}
 	if s.cfg.Authenticate != nil {
 		options.Authenticate = func(h *socketio.Handshake, token string) (string, error) {

@@ -140,6 +140,7 @@ func (s *Server) startRooms() (err error) {
 		Logger:       s.log,
 		GracePeriod:  s.cfg.GracePeriod,
 		RoomTTL:      s.cfg.RoomTTL,
+		MaxRoomTTL:   s.cfg.MaxRoomTTL,
 		MaxRooms:     s.cfg.MaxRooms,
 		NoRateLimits: s.cfg.NoRateLimits,
 		NoLobby:      s.cfg.NoPublicLobby,

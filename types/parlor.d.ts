@@ -307,7 +307,7 @@ export interface ListedRoom {
 export interface LobbyState {
   waiting: ListedRoom[];
   playing: ListedRoom[];
-  online: { name: string }[];
+  online: { name: string; user: string | null }[];
   /** The lists are capped; these are the full counts. */
   totals: { waiting: number; playing: number; online: number };
 }
@@ -320,6 +320,7 @@ export interface ChatMessage {
   /** Null in the lobby and for a spectator. */
   seat: number | null;
   name: string;
+  user: string | null;
   text: string;
   /** Unix milliseconds. */
   at: number;

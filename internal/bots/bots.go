@@ -3,32 +3,37 @@
 package bots
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"time"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/background"
 	"github.com/parlor/parlor/internal/room"
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 const (
 	thinkingBudget = 2 * time.Second
 	minPause       = 100 * time.Millisecond // between two thoughts
 	retryPause     = time.Second            // before a bot with no move, or a bad one, thinks again
+	// maxFailures is how often a bot may fail at one turn before it resigns.
+	maxFailures = 3
 )
 
 // A Pool runs the bots of every room. It is safe for concurrent use.
 type Pool struct {
 	cfg   Config
-	slots chan struct{}
+	slots throttle.Slots[string] // by game, so that a slow one delays only its own bots
 }
 
 // Config sets up a [Pool].
 type Config struct {
-	// Slots is how many bots may think at once.
+	// Slots is how many bots of one game may think at once. Two games get twice that.
 	Slots int
 	// Submit applies a command to a room.
 	Submit func(id string, cmd room.Command) error
@@ -38,7 +43,10 @@ type Config struct {
 }
 
 // NewPool returns a Pool, whose bots stop as cfg.Tasks closes.
-func NewPool(cfg Config) *Pool { return &Pool{cfg, make(chan struct{}, cfg.Slots)} }
+func NewPool(cfg Config) *Pool {
+	// Rooms bound the queue: each seat has one place in it at most.
+	return &Pool{cfg, throttle.Slots[string]{Total: 2 * cfg.Slots, PerKey: cfg.Slots, Queue: math.MaxInt}}
+}
 
 // A Team is the bots that are thinking in one room, which guards it. The zero Team has none.
 type Team map[room.BotTurn]*bot
@@ -97,10 +105,10 @@ func (b *bot) show(r *room.Room) {
 // play thinks, and then moves. A move that takes effect ends the turn, which cancels ctx.
 func (p *Pool) play(ctx context.Context, r *room.Room, turn room.BotTurn, news <-chan *room.Room) {
 	var due time.Time
-	for ctx.Err() == nil {
-		thought, err := p.think(ctx, r, turn.Seat)
-		if err != nil || thought.Move == nil {
-			thought, due = games.Thought{Pause: retryPause}, time.Time{}
+	for failures := 0; ctx.Err() == nil; {
+		thought := p.decide(ctx, r, turn.Seat, &failures)
+		if thought.Move == nil {
+			thought.Pause, due = retryPause, time.Time{}
 		}
 		// News may hurry a move but not put it off, or busy rivals would starve the bot.
 		if at := time.Now().Add(thought.Pause); due.IsZero() || at.Before(due) {
@@ -111,35 +119,62 @@ func (p *Pool) play(ctx context.Context, r *room.Room, turn room.BotTurn, news <
 		}
 		select {
 		case <-ctx.Done():
+			return
 		case r = <-news:
+			continue
 		case <-time.After(time.Until(due)):
 			due = time.Time{}
-			if thought.Move != nil {
-				err = p.cfg.Submit(r.ID, &room.BotMove{Turn: turn, Move: thought.Move})
-				background.Sleep(ctx, retryPause)
-			}
 		}
-		if err != nil && ctx.Err() == nil {
-			p.cfg.Log.Warn("a bot could not move", "game", r.GameName, "error", err)
+
+		switch {
+		case thought.Move != nil:
+			err := p.cfg.Submit(r.ID, &room.BotMove{Turn: turn, Move: thought.Move})
+			// A move that the match has outrun is no fault of the bot's.
+			if len(news) == 0 && (room.Is(err, room.IllegalMove) || room.Is(err, room.GameFailed)) {
+				p.fail(r, err, &failures)
+			}
+			background.Sleep(ctx, retryPause)
+		case failures >= maxFailures:
+			_ = p.cfg.Submit(r.ID, room.BotResign{Turn: turn}) // or else the next time round
 		}
 	}
 }
 
-func (p *Pool) think(ctx context.Context, r *room.Room, seat int) (_ games.Thought, err error) {
-	select {
-	case p.slots <- struct{}{}:
-	case <-ctx.Done():
-		return games.Thought{}, ctx.Err()
+// decide returns the bot's own choice, or a legal move at random if it cannot make a good one.
+func (p *Pool) decide(ctx context.Context, r *room.Room, seat int, failures *int) (thought games.Thought) {
+	_ = p.slots.Do(ctx, r.GameName, func() { // it fails only as ctx ends
+		if *failures < maxFailures {
+			var err error
+			if thought, err = p.think(ctx, r, seat); err == nil || ctx.Err() != nil {
+				return
+			}
+			p.fail(r, err, failures)
+		}
+		if thought.Move == nil && *failures < 2*maxFailures {
+			if moves := r.Moves(seat); len(moves) > 0 {
+				thought = games.Thought{Move: moves[rand.IntN(len(moves))], Pause: minPause}
+			}
+		}
+	})
+	return thought
+}
+
+func (p *Pool) fail(r *room.Room, err error, failures *int) {
+	*failures++
+	if *failures == 1 {
+		p.cfg.Log.Warn("a bot could not choose a move", "game", r.GameName, "error", cmp.Or(room.Cause(err), err))
 	}
+}
+
+func (p *Pool) think(ctx context.Context, r *room.Room, seat int) (_ games.Thought, err error) {
 	defer func() {
-		<-p.slots
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
 	turn := games.Turn{
 		Seat:    seat,
-		Level:   r.At(seat).Level,
+		Level:   cmp.Or(r.At(seat).Level, games.Medium), // one that stands in has none
 		Options: r.Options,
 		View:    r.View(seat),
 		Rand:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
@@ -147,7 +182,7 @@ func (p *Pool) think(ctx context.Context, r *room.Room, seat int) (_ games.Thoug
 	if r.Game.Info().OfferMoves {
 		turn.Moves = r.Moves(seat)
 	}
-	if deadline := r.Status.Deadline; deadline != 0 {
+	if deadline := r.Deadline(); deadline != 0 {
 		turn.Left = time.Duration(max(deadline-p.cfg.Now(), 1)) * time.Millisecond
 	}
 	ctx, cancel := context.WithTimeout(ctx, thinkingBudget)

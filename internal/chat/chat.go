@@ -1,32 +1,51 @@
 // Package chat keeps the latest lines of a conversation, in memory. It must not
-// know who is listening.
+// know of connections.
 package chat
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/parlor/parlor/internal/room"
+)
 
 // historySize is how many lines are kept for those who arrive.
 const historySize = 20
 
 // A Line is something said in a room or in the lobby.
 type Line struct {
-	ID      string  `json:"id"`
-	RoomID  *string `json:"roomId"` // nil in the lobby
-	Seat    *int    `json:"seat"`   // nil for a spectator, and in the lobby
-	Name    string  `json:"name"`
-	Text    string  `json:"text"`
-	At      int64   `json:"at"`                // Unix milliseconds
-	History bool    `json:"history,omitempty"` // said before the hearer arrived
+	ID      string    `json:"id"`
+	RoomID  *string   `json:"roomId"` // nil in the lobby
+	Seat    *int      `json:"seat"`   // nil for a spectator, and in the lobby
+	Name    string    `json:"name"`
+	User    room.User `json:"user"`
+	Text    string    `json:"text"`
+	At      int64     `json:"at"`                // Unix milliseconds
+	History bool      `json:"history,omitempty"` // said before the hearer arrived
+	// To is the seats that heard it, if the whole room did not.
+	To room.Seats `json:"to,omitempty"`
+}
+
+// A Message is a line and who may hear it.
+type Message struct {
+	Line
+	// Hearers is nil if anybody may. They are players and not seats, which change hands.
+	Hearers []room.PlayerID `json:"hearers,omitempty"`
+}
+
+// IsFor reports whether a player may hear the message.
+func (m *Message) IsFor(player room.PlayerID) bool {
+	return m.Hearers == nil || slices.Contains(m.Hearers, player)
 }
 
 // A History is the latest lines, oldest first, each marked as history. Its owner guards it.
-type History []Line
+type History []Message
 
 // Add takes in lines, and returns those that are news. A line that is marked as
 // history comes from another node's, and goes in by its time.
-func (h *History) Add(lines ...Line) (news []Line) {
+func (h *History) Add(lines ...Message) (news []Message) {
 	for _, line := range lines {
 		kept := *h
-		known := slices.ContainsFunc(kept, func(l Line) bool { return l.ID == line.ID })
+		known := slices.ContainsFunc(kept, func(l Message) bool { return l.ID == line.ID })
 		if known || line.History && len(kept) == historySize && line.At <= kept[0].At {
 			continue
 		}

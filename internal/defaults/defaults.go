@@ -8,5 +8,6 @@ import "time"
 const (
 	GracePeriod = 2 * time.Minute
 	RoomTTL     = 24 * time.Hour
+	MaxRoomTTL  = 30 * 24 * time.Hour
 	MaxRooms    = 1_000_000
 )

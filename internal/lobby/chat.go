@@ -21,7 +21,7 @@ func (l *Lobby) Say(ctx context.Context, line chat.Line) error {
 	if err := l.bus.Publish(ctx, ChatTopic, data); err != nil {
 		return err
 	}
-	l.hear(line)
+	l.hear(chat.Message{Line: line})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.newChat = true
@@ -32,16 +32,16 @@ func (l *Lobby) Say(ctx context.Context, line chat.Line) error {
 // Receive takes a message from [ChatTopic].
 func (l *Lobby) Receive(data []byte) {
 	if n := decode[*note](data); n != nil && n.Node != l.node {
-		l.hear(n.Line)
+		l.hear(chat.Message{Line: n.Line})
 	}
 }
 
-func (l *Lobby) hear(lines ...chat.Line) {
+func (l *Lobby) hear(lines ...chat.Message) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, line := range l.chat.Add(lines...) {
 		for w := range l.watchers {
-			w.Chat(line)
+			w.Chat(line.Line)
 		}
 	}
 }

@@ -18,6 +18,7 @@ type Listing struct {
 	RoomID     string              `json:"roomId"`
 	Game       string              `json:"game"`
 	Options    json.RawMessage     `json:"options"`
+	Status     room.Phase          `json:"status"`
 	Players    []room.PublicPlayer `json:"players"`
 	MaxPlayers int                 `json:"maxPlayers"`
 	Locked     bool                `json:"locked"`
@@ -39,9 +40,9 @@ type offer struct {
 	Listing
 }
 
-func newOffer(r *room.Room, connected room.Seats) *offer {
-	return &offer{r.Created, r.Version, r.Phase() != room.Playing && !r.Full(), Listing{
-		RoomID: r.ID, Game: r.GameName, Options: r.Options, Players: r.PublicPlayers(connected),
+func newOffer(r *room.Room, connected room.Seats, open bool) *offer {
+	return &offer{r.Created, r.Version, open, Listing{
+		RoomID: r.ID, Game: r.GameName, Options: r.Options, Status: r.Phase(), Players: r.PublicPlayers(connected),
 		MaxPlayers: r.MaxPlayers, Locked: r.Password != nil,
 	}}
 }
@@ -49,7 +50,9 @@ func newOffer(r *room.Room, connected room.Seats) *offer {
 // Alike reports whether two states of a room would be listed alike. It is cheap
 // enough to ask after every move.
 func Alike(a, b *room.Room) bool {
-	return a.Created == b.Created && a.Seating == b.Seating && a.Match == b.Match && a.Phase() == b.Phase() && a.Ready() == b.Ready()
+	return a == b || a.Created == b.Created && a.Match == b.Match && slices.EqualFunc(a.Players, b.Players, func(p, q room.Player) bool {
+		return a.PublicPlayer(&p, 0) == b.PublicPlayer(&q, 0)
+	}) && a.Phase() == b.Phase()
 }
 
 // listings are the rooms that any node offers. Reading them touches no room and no store.

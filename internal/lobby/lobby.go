@@ -63,21 +63,21 @@ type Lobby struct {
 
 type visitor struct {
 	player  room.PlayerID
-	name    string
+	person  Person
 	arrival uint64
 	seen    []byte // the last state sent
 }
 
 // online is those in the lobby on one node.
 type online struct {
-	Names []string `json:"names"` // the latest few
-	Count int      `json:"count"`
+	Latest []Person `json:"latest"`
+	Count  int      `json:"count"`
 }
 
 type state struct {
 	Waiting []Listing `json:"waiting"`
 	Playing []Listing `json:"playing"`
-	Online  []person  `json:"online"`
+	Online  []Person  `json:"online"`
 	Totals  struct {
 		Waiting int `json:"waiting"`
 		Playing int `json:"playing"`
@@ -85,8 +85,10 @@ type state struct {
 	} `json:"totals"`
 }
 
-type person struct {
-	Name string `json:"name"`
+// A Person is someone in the lobby, as the others see them.
+type Person struct {
+	Name string    `json:"name"`
+	User room.User `json:"user"`
 }
 
 // New returns an empty lobby. What one node's lobby passes to share must reach
@@ -97,9 +99,10 @@ func New(node string, bus store.Bus, share func(key string, value any), tasks *b
 	return l
 }
 
-// List shows a room, or its new state, with the players who are connected to this node.
-func (l *Lobby) List(r *room.Room, connected room.Seats) {
-	o := newOffer(r, connected)
+// List shows a room, or its new state, with the players who are connected to
+// this node, and whether it has a seat to take.
+func (l *Lobby) List(r *room.Room, connected room.Seats, open bool) {
+	o := newOffer(r, connected, open)
 	l.share(roomKeyPrefix+r.ID, o)
 	l.setOffer(l.node, r.ID, o)
 }
@@ -128,7 +131,7 @@ func (l *Lobby) Shared(node, key string, value json.RawMessage) {
 	case isRoom:
 		l.setOffer(node, id, decode[*offer](value))
 	case key == chatKey:
-		l.hear(decode[[]chat.Line](value)...)
+		l.hear(decode[chat.History](value)...)
 	case key == onlineKey:
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -147,12 +150,12 @@ func decode[T any](text []byte) (v T) {
 }
 
 // Watch sends w the lobby's state, now and as it changes, and its chat.
-func (l *Lobby) Watch(w Watcher, player room.PlayerID, name string) {
+func (l *Lobby) Watch(w Watcher, player room.PlayerID, person Person) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, again := l.watchers[w]
 	l.arrivals++
-	v := &visitor{player: player, name: name, arrival: l.arrivals}
+	v := &visitor{player: player, person: person, arrival: l.arrivals}
 	l.watchers[w] = v
 	// In a rush, newcomers share the last state rather than each encode their own.
 	if len(l.watchers) <= listSize || l.encoded == nil {
@@ -162,7 +165,7 @@ func (l *Lobby) Watch(w Watcher, player room.PlayerID, name string) {
 	w.Lobby(v.seen)
 	if !again {
 		for _, line := range l.chat {
-			w.Chat(line)
+			w.Chat(line.Line)
 		}
 	}
 	l.pushSoon()
@@ -189,7 +192,7 @@ func (l *Lobby) pushSoon() {
 func (l *Lobby) push() {
 	l.mu.Lock()
 	l.pushing = false
-	if here := l.encode(); here.Count != l.shared.Count || !slices.Equal(here.Names, l.shared.Names) {
+	if here := l.encode(); here.Count != l.shared.Count || !slices.Equal(here.Latest, l.shared.Latest) {
 		l.shared = here
 		l.share(onlineKey, here)
 	}
@@ -214,7 +217,7 @@ func (l *Lobby) push() {
 // encode brings l.encoded up to date, and returns who is online here. It is
 // called with the lobby locked.
 func (l *Lobby) encode() (here online) {
-	s := state{Waiting: []Listing{}, Playing: []Listing{}, Online: []person{}}
+	s := state{Waiting: []Listing{}, Playing: []Listing{}, Online: []Person{}}
 	l.rooms.fill(&s)
 	here = l.online()
 	all := []online{here}
@@ -223,9 +226,7 @@ func (l *Lobby) encode() (here online) {
 	}
 	for _, o := range all {
 		s.Totals.Online += o.Count
-		for _, name := range o.Names[:min(len(o.Names), listSize-len(s.Online))] {
-			s.Online = append(s.Online, person{name})
-		}
+		s.Online = append(s.Online, o.Latest[:min(len(o.Latest), listSize-len(s.Online))]...)
 	}
 	l.encoded, _ = json.Marshal(s) // every part is known to marshal
 	return here
@@ -236,8 +237,8 @@ func (l *Lobby) online() (here online) {
 	latest := slices.SortedFunc(maps.Values(l.watchers), func(a, b *visitor) int { return cmp.Compare(b.arrival, a.arrival) })
 	counted := map[room.PlayerID]bool{}
 	for _, v := range latest {
-		if !counted[v.player] && len(here.Names) < listSize {
-			here.Names = append(here.Names, v.name)
+		if !counted[v.player] && len(here.Latest) < listSize {
+			here.Latest = append(here.Latest, v.person)
 		}
 		counted[v.player] = true
 	}

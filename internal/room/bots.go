@@ -32,7 +32,11 @@ func (c AddBot) apply(d *Draft) error {
 	case d.Phase() == Playing && !d.Full():
 		return Refuse(WrongState, "The match has already begun")
 	}
-	return d.seat(Player{Name: d.freeName(botNames[c.Level]), Level: c.Level})
+	return d.admit(d.newBot(c.Level), nil)
+}
+
+func (r *Room) newBot(level games.Level) Player {
+	return Player{Profile: Profile{Name: r.freeName(botNames[level])}, Level: level}
 }
 
 // freeName numbers a name if someone in the room has it already.
@@ -53,9 +57,16 @@ func (r *Rules) Thinker() games.Thinker {
 	return thinker
 }
 
-// ActiveBots returns the bots that may move now.
+// ActiveBots returns the seats for which a bot may move now.
 func (r *Room) ActiveBots() Seats {
-	return r.SeatsWhere(func(p *Player) bool { return p.Bot() && r.Active(p.Seat) })
+	if r.Paused() {
+		return 0
+	}
+	return r.botsOnTurn()
+}
+
+func (r *Room) botsOnTurn() Seats {
+	return r.SeatsWhere(func(p *Player) bool { return (p.Bot() || p.StandIn) && r.Active(p.Seat) })
 }
 
 // A BotTurn names one chance for a bot to move. Other players' moves leave it
@@ -83,8 +94,23 @@ type BotMove struct {
 }
 
 func (c *BotMove) apply(d *Draft) error {
-	if !d.Awaits(c.Turn) {
+	if !d.Awaits(c.Turn) || d.env.Connected.Has(c.Turn.Seat) { // the seat's owner is back
 		return d.keep()
 	}
-	return d.play(games.Input{Kind: games.Move, Seat: c.Turn.Seat, Move: c.Move})
+	if err := d.play(games.Input{Kind: games.Move, Seat: c.Turn.Seat, Move: c.Move}); err != nil {
+		return err
+	}
+	d.pauseIfIdle(botMoveCost)
+	return nil
+}
+
+// BotResign takes a bot that cannot move out of the match, rather than keep the others waiting.
+type BotResign struct{ Turn BotTurn }
+
+func (c BotResign) apply(d *Draft) error {
+	if !d.Awaits(c.Turn) || d.env.Connected.Has(c.Turn.Seat) {
+		return d.keep()
+	}
+	d.withdraw(c.Turn.Seat)
+	return nil
 }

@@ -17,32 +17,32 @@ type Timeout struct {
 var errStuckDeadline = errors.New("the deadline is no later after its timeout")
 
 func (c Timeout) apply(d *Draft) error {
-	deadline := d.Status.Deadline
-	if deadline == 0 || deadline > d.Clock {
+	if due := d.NextTimeout(); due == 0 || due > d.Clock {
 		return d.keep()
 	}
-	d.shared = true // so that the players too can be put back
-	draft, before := *d, *d.Room
-	err := d.play(games.Input{Kind: games.Timeout, Seat: games.Spectator})
-	if next := d.Status.Deadline; err == nil && next != 0 && next <= deadline {
-		*d, *d.Room, err = draft, before, gameFailed(errStuckDeadline)
-	}
-	if err != nil && c.GiveUp {
-		d.abort()
+	if d.Paused() {
+		d.runOutTurnClock()
 		return nil
 	}
-	return err
+	switch err := d.timeout(); {
+	case err == nil:
+		d.pauseIfIdle(timeoutCost)
+	case c.GiveUp:
+		d.revert()
+		d.abort()
+	default:
+		return err
+	}
+	return nil
 }
 
-// Forfeit ends a grace period.
-type Forfeit struct{ Who PlayerID }
-
-func (c Forfeit) apply(d *Draft) error {
-	p := d.Holder(c.Who)
-	if p == nil || p.Door.SeatPolicy().Grace != GraceAlways && d.Phase() != Playing {
-		return d.keep()
+func (d *Draft) timeout() error {
+	deadline := d.Status.Deadline
+	err := d.play(games.Input{Kind: games.Timeout, Seat: games.Spectator})
+	if next := d.Status.Deadline; err == nil && next != 0 && next <= deadline {
+		return gameFailed(errStuckDeadline)
 	}
-	return d.unseat(p.Seat, Absent)
+	return err
 }
 
 // Expire deletes a room that has been unused since a time.

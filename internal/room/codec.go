@@ -55,7 +55,7 @@ func (r *Room) valid() bool {
 		}
 		next = p.Seat + 1
 	}
-	return r.Opener >= 0 && r.MaxPlayers <= games.MaxSeats
+	return r.Opener >= 0 && r.MaxPlayers <= games.MaxSeats && r.Policy.Start <= StartReady && r.Policy.Absence <= AbsenceBot
 }
 
 // decode reads a record in whichever format it has, and returns what follows it.
@@ -104,7 +104,11 @@ func (r *Room) code(c *coder) {
 	number(c, 20, &r.Steps)
 	c.message(21, r.Match > 0, func() { r.Log.code(c) })
 	list(c, 22, &r.former, func(m *Member) { m.code(c) })
-	c.message(23, r.Status.Outcome != nil, func() { codeOutcome(c, &r.Status.Outcome) })
+	optional(c, 23, &r.Status.Outcome, func(o *games.Outcome) { codeOutcome(c, o) })
+	list(c, 24, &r.Banned, func(id *PlayerID) { c.fixed(1, id[:]) })
+	list(c, 25, &r.Muted, func(id *PlayerID) { c.fixed(1, id[:]) })
+	list(c, 26, &r.Events, func(e *games.Event) { codeEvent(c, e) })
+	c.message(27, r.Pause != Pause{}, func() { r.Pause.code(c) })
 	c.keepUnknown(&r.unknown)
 }
 
@@ -121,6 +125,12 @@ func (s *Settings) code(c *coder) {
 	c.flag(10, &s.Policy.FixedOpener)
 	c.flag(11, &s.Policy.OneVote)
 	c.flag(12, &s.Policy.Basic)
+	c.flag(13, &s.Policy.Quick)
+	number(c, 14, &s.Policy.Start)
+	number(c, 15, &s.Policy.Absence)
+	number(c, 16, &s.Policy.Grace)
+	number(c, 17, &s.Policy.TTL)
+	text(c, 18, &s.Request)
 	c.keepUnknown(&s.unknown)
 }
 
@@ -136,6 +146,14 @@ func (p *Player) code(c *coder) {
 	number(c, 9, &p.Turn)
 	text(c, 10, &p.moveIDs)
 	c.flag(11, &p.Out)
+	c.flag(12, &p.Draw)
+	c.flag(13, &p.StandIn)
+	text(c, 14, &p.User)
+	text(c, 15, &p.Meta)
+	optional(c, 16, &p.entered, func(was *Profile) {
+		text(c, 1, &was.Name)
+		text(c, 2, &was.Meta)
+	})
 	c.keepUnknown(&p.unknown)
 }
 
@@ -146,12 +164,16 @@ func (m *Member) code(c *coder) {
 	c.flag(4, &m.Bot)
 	c.flag(5, &m.Left)
 	c.flag(6, &m.Out)
+	text(c, 7, &m.User)
+	text(c, 8, &m.meta)
 	c.keepUnknown(&m.unknown)
 }
 
 func (d *Departure) code(c *coder) {
 	c.fixed(1, d.Player[:])
 	text(c, 2, &d.Reason)
+	number(c, 3, &d.Seat)
+	text(c, 4, &d.MovedTo)
 }
 
 func (l *Log) code(c *coder) {
@@ -161,13 +183,33 @@ func (l *Log) code(c *coder) {
 	number(c, 4, &l.matchBytes)
 }
 
-func codeOutcome(c *coder, outcome **games.Outcome) {
+func (p *Pause) code(c *coder) {
+	number(c, 1, &p.idle)
+	number(c, 2, &p.since)
+	number(c, 3, &p.until)
+	number(c, 4, &p.lag)
+}
+
+func codeOutcome(c *coder, o *games.Outcome) {
 	if c.reading {
-		*outcome = &games.Outcome{Winners: []int{}}
+		o.Winners = []int{}
 	}
-	o := *outcome
 	list(c, 1, &o.Winners, func(seat *int) { number(c, 1, seat) })
 	text(c, 2, &o.Reason)
+	list(c, 3, &o.Scores, func(score *float64) { c.float(1, score) })
+	text(c, 4, &o.Detail)
+}
+
+func codeEvent(c *coder, e *games.Event) {
+	text(c, 1, &e.Type)
+	text(c, 2, &e.Data)
+	c.message(3, e.To != nil, func() {
+		to := SeatsOf(e.To)
+		number(c, 1, &to)
+		if c.reading {
+			e.To = to.List()
+		}
+	})
 }
 
 func (s *Step) code(c *coder) {
@@ -177,6 +219,8 @@ func (s *Step) code(c *coder) {
 	text(c, 2, &s.Move)
 	text(c, 3, &s.View)
 	list(c, 4, &s.Previous, func(m *Member) { m.code(c) })
+	text(c, 5, &s.Action)
+	c.flag(6, &s.Joined)
 }
 
 // EncodeStep appends a log entry's stored form.

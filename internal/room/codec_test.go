@@ -23,7 +23,7 @@ func sample1() *Room {
 		},
 		Rules: &Rules{GameName: "marbles", GameVersion: "1", Options: []byte("{}"), MinPlayers: 2, MaxPlayers: 3},
 		Players: []Player{{
-			ID: PlayerID{3}, Seat: 2, Name: "ada", Door: Classic, Level: games.Hard, Wins: 4, Ready: true, Dealt: true,
+			ID: PlayerID{3}, Seat: 2, Profile: Profile{Name: "ada"}, Door: Classic, Level: games.Hard, Wins: 4, Ready: true, Dealt: true,
 			moveIDs: moveIDs(nil).with(hashMoveID("id"), 1<<39),
 		}},
 		Host: 2, Seating: 6, Gone: []Departure{{Player: PlayerID{7}, Reason: Kicked}},
@@ -38,12 +38,17 @@ func sample1() *Room {
 func sample2() *Room {
 	r := sample1()
 	p := &r.Players[0]
-	p.Turn, p.Out = 18, true
-	r.former[0] = Member{ID: PlayerID{19}, Seat: 1, Name: "bob", Bot: true, Left: true, Out: true}
+	p.Turn, p.Out, p.Draw, p.StandIn, p.User, p.Meta, p.entered = 18, true, true, true, "u1", "{}", &Profile{"Ada", `{"a":1}`}
+	r.former[0] = Member{ID: PlayerID{19}, Seat: 1, Name: "bob", Bot: true, User: "u2", Left: true, Out: true, meta: "{}"}
+	r.Policy.Quick, r.Policy.Start, r.Policy.Absence, r.Policy.Grace, r.Policy.TTL = true, StartReady, AbsenceBot, 20, 21
+	r.Request, r.Banned, r.Muted, r.Pause = "request", []PlayerID{{22}}, []PlayerID{{23}}, Pause{24, 25, 26, 27}
+	r.Gone[0].Seat, r.Gone[0].MovedTo = 28, "other"
+	r.Events = []games.Event{{Type: "to all", Data: []byte("1")}, {Type: "to none", To: []int{}}, {Type: "to two", To: []int{0, 2}}}
+	r.Status.Outcome.Scores, r.Status.Outcome.Detail = []float64{0, -1.5}, []byte("2")
 	return r
 }
 
-const format2 = "020ac3020a5d0a064b375146324d1001180220012a04686173683210010000000000000000000000000000003a066f726967696e4080d0eab6b7334a20020000000000000000000000000000000000000000000000000000000000000050015801600112076d6172626c65731a013122027b7d280230033a380a100300000000000000000000000000000010021a0361646120012a04686172643004380140014812520b26df60157b8080808080105801400648085009580a600b6a046d656d6f70027a1a0a100700000000000000000000000000000012066b69636b656480010c880180d0eab6b733900101980186808080808080808001a0010daa0108080e100f18102011b2011f0a101300000000000000000000000000000010011a03626f62200128013001b2010f103f1a09506c617965722036342801ba01090a020802120377696e"
+const format2 = "020af9030a730a064b375146324d1001180220012a04686173683210010000000000000000000000000000003a066f726967696e4080d0eab6b7334a2002000000000000000000000000000000000000000000000000000000000000005001580160016801700178028001148801159201077265717565737412076d6172626c65731a013122027b7d280230033a550a100300000000000000000000000000000010021a0361646120012a04686172643004380140014812520b26df60157b808080808010580160016801720275317a027b7d82010e0a0341646112077b2261223a317d400648085009580a600b6a046d656d6f70027a230a100700000000000000000000000000000012066b69636b6564181c22056f7468657280010c880180d0eab6b733900101980186808080808080808001a0010daa0108080e100f18102011b201270a101300000000000000000000000000000010011a03626f622001280130013a02753242027b7db2010f103f1a09506c617965722036342801ba011b0a020802120377696e1a001a0b0880808080808080fcbf01220132c201120a1016000000000000000000000000000000ca01120a1017000000000000000000000000000000d2010b0a06746f20616c6c120131d2010b0a07746f206e6f6e651a00d2010c0a06746f2074776f1a020805da010808181019181a201b"
 
 func TestStoredFormats(t *testing.T) {
 	if data, _ := Encode(nil, sample2()); hex.EncodeToString(data) != format2 {
@@ -83,7 +88,7 @@ func TestFieldsOfALaterReleaseAreKeptThroughAChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	later.Clock, later.Touched = 50, 50
+	later.Clock, later.Touched, later.Events = 50, 50, nil
 	got, _ := Encode(nil, d.Room)
 	if want, _ := Encode(nil, later); !bytes.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -95,6 +100,7 @@ func TestLogEntries(t *testing.T) {
 	if got, err := DecodeStep(7, []byte("\x01\x01\x00\x04{}")); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("format 1 gives %+v, %v", got, err)
 	}
+	want.Action, want.Joined = "wave", true
 	want.Seat, want.Move, want.Previous = 0, []byte("1"), sample2().Members()
 	if got, err := DecodeStep(7, EncodeStep(nil, &want)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("format 2 gives %+v, %v", got, err)

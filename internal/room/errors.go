@@ -26,6 +26,10 @@ const (
 	RateLimited   Code = "rate_limited"
 	GameFailed    Code = "game_failed"
 	Unavailable   Code = "unavailable"
+	SeatTaken     Code = "seat_taken"
+	StaleTurn     Code = "stale_turn"
+	Banned        Code = "banned"
+	Muted         Code = "muted"
 )
 
 // An Error is a refusal, worded for the player who is refused.
@@ -80,5 +84,7 @@ var (
 	ErrRoomExists = Refuse(RoomExists, "That room id is already in use")
 	ErrNotSeated  = Refuse(NotInRoom, "You have no seat in this room")
 )
+
+var errBasic = Refuse(WrongState, "This room was made by a classic client, which has no way to show that")
 
 var errRulesLost = errors.New("the rules that the match began with cannot be loaded")

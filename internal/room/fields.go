@@ -2,6 +2,7 @@ package room
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -67,6 +68,14 @@ func (c *coder) flag(f field, v *bool) {
 	}
 }
 
+func (c *coder) float(f field, v *float64) {
+	bits := math.Float64bits(*v)
+	number(c, f, &bits)
+	if c.reading {
+		*v = math.Float64frombits(bits)
+	}
+}
+
 // take reads a value that is preceded by its length. The bytes are only lent.
 func (c *coder) take() []byte {
 	value, size := protowire.ConsumeBytes(c.buf)
@@ -123,6 +132,16 @@ func (c *coder) message(f field, there bool, code func()) bool {
 	var length [binary.MaxVarintLen64]byte
 	c.buf = slices.Replace(c.buf, at, at+1, protowire.AppendVarint(length[:0], uint64(len(c.buf)-at-1))...)
 	return true
+}
+
+// optional codes a pointer, as a message unless it is nil.
+func optional[T any](c *coder, f field, v **T, code func(*T)) {
+	c.message(f, *v != nil, func() {
+		if c.reading {
+			*v = new(T)
+		}
+		code(*v)
+	})
 }
 
 // list codes a slice, as a message for each item.

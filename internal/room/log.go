@@ -56,23 +56,34 @@ func Position(match, step uint64) uint64 { return match<<32 | step }
 // Position is that of the latest [Step], or 0 while waiting.
 func (r *Room) Position() uint64 { return Position(r.Match, r.Steps) }
 
-// A Step is one entry of a room's log: a set-up, a move, a timeout or a
-// departure. Its move may be a secret until the match is over.
+// A Step is one entry of a room's log: a set-up or an input of any
+// kind. Its move may be a secret until the match is over.
 type Step struct {
 	Position uint64
 	Seat     int             // games.Spectator for a set-up or a timeout
-	Move     json.RawMessage // nil unless it is a move
+	Move     json.RawMessage // or an action's data, as far as the game shows it
 	View     json.RawMessage // the spectator's, afterwards
+	Action   string          // the name of an action
+	Joined   bool            // the seat joined the match
 	// Previous, in a set-up, is the roster of the match before, which the room no longer has.
 	Previous []Member
 }
 
 // MarshalJSON gives the step as clients see it.
-func (s Step) MarshalJSON() ([]byte, error) {
-	b := AppendSeat([]byte(`{"seat":`), s.Seat)
+func (s Step) MarshalJSON() ([]byte, error) { return AppendStep(nil, s), nil }
+
+// AppendStep appends a step's JSON.
+func AppendStep(b []byte, s Step) []byte {
+	b = AppendSeat(append(b, `{"seat":`...), s.Seat)
 	b = jsonappend.Raw(append(b, `,"move":`...), s.Move)
+	if s.Action != "" {
+		b = jsonappend.Text(append(b, `,"action":`...), s.Action)
+	}
+	if s.Joined {
+		b = append(b, `,"joined":true`...)
+	}
 	b = jsonappend.Raw(append(b, `,"view":`...), s.View)
-	return append(b, '}'), nil
+	return append(b, '}')
 }
 
 // AppendSeat appends a seat as JSON, where a spectator's is null.

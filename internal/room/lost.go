@@ -17,7 +17,7 @@ func (r *Room) LoadMatch(saved []byte) error {
 	if err != nil {
 		state = lostState(bytes.Clone(saved))
 	}
-	r.State = state
+	r.State, r.gameRoster = state, r.newGameRoster()
 	if r.Status.Outcome == nil {
 		r.Status = status
 	}

@@ -10,12 +10,14 @@ import (
 	"github.com/parlor/parlor/games"
 )
 
-// Move is a person's move.
+// Move is a person's move, or with an Action their action.
 type Move struct {
 	Who    PlayerID
-	Move   json.RawMessage
-	MoveID string // "" for none
-	Match  uint64 // 0 for any
+	Action string
+	Move   json.RawMessage // or the action's data
+	MoveID string          // "" for none
+	Match  uint64          // 0 for any
+	Turn   *uint64         // nil for any
 	// Derive, if set, works out the move and the room's next memo.
 	Derive func(state games.State, seat int, match uint64, memo []byte) (move, nextMemo []byte, err error)
 }
@@ -25,36 +27,52 @@ func (c *Move) apply(d *Draft) error {
 	if err != nil {
 		return err
 	}
-	seat := p.Seat
+	var id uint64
 	if c.MoveID != "" {
-		if version, ok := p.moveIDs.find(hashMoveID(c.MoveID)); ok {
+		id = hashMoveID(c.MoveID)
+		if version, ok := p.moveIDs.find(id); ok {
 			d.Repeated = version
 			return d.keep()
 		}
 	}
-	switch {
-	case d.Phase() == Waiting:
-		return Refuse(NotPlaying, "The match has not begun")
-	case d.Phase() == Finished:
-		return Refuse(NotPlaying, "The match is over")
-	case c.Match != 0 && c.Match != d.Match:
-		return Refuse(NotPlaying, "That move is for another match")
-	case d.Lost():
-		return gameFailed(errRulesLost)
-	case !d.Active(seat):
-		return Refuse(NotYourTurn, "It is not your turn")
+	in, err := c.input(d, p)
+	if err == nil {
+		err = d.play(in)
 	}
-	move := c.Move
-	if c.Derive != nil {
-		if move, d.Memo, err = c.Derive(d.State, seat, d.Match, d.Memo); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
+	}
+	if c.MoveID != "" || p.StandIn {
+		p = d.edit(in.Seat)
+		p.StandIn = false
 	}
 	if c.MoveID != "" {
-		p = d.edit(seat)
-		p.moveIDs = p.moveIDs.with(hashMoveID(c.MoveID), d.Version)
+		p.moveIDs = p.moveIDs.with(id, d.Version)
 	}
-	return d.play(games.Input{Kind: games.Move, Seat: seat, Move: move})
+	return nil
+}
+
+// input returns what the game is to be given, if the player may give it anything.
+func (c *Move) input(d *Draft, p *Player) (in games.Input, err error) {
+	in = games.Input{Kind: games.Move, Seat: p.Seat, Move: c.Move, Action: c.Action}
+	switch err = d.requireMatch(c.Match); {
+	case err != nil:
+	case d.Lost():
+		err = gameFailed(errRulesLost)
+	case c.Action != "" && !d.InMatch(p):
+		err = errNotInMatch
+	case c.Action != "" && !slices.Contains(d.Game.Info().Actions, c.Action):
+		err = Refuse(IllegalMove, "This game has no action called %.64q", c.Action)
+	case c.Action != "":
+		in.Kind = games.Action
+	case c.Turn != nil && *c.Turn != p.Turn:
+		err = Refuse(StaleTurn, "That move came too late for its turn")
+	case !d.Active(p.Seat) || !d.InMatch(p):
+		err = Refuse(NotYourTurn, "It is not your turn")
+	case c.Derive != nil:
+		in.Move, d.Memo, err = c.Derive(d.State, p.Seat, d.Match, d.Memo)
+	}
+	return in, err
 }
 
 // context gives each step of each match randomness of its own.
@@ -62,41 +80,53 @@ func (r *Room) context() games.Context {
 	var material [32 + 8]byte
 	copy(material[:], r.Secret[:])
 	binary.LittleEndian.PutUint64(material[32:], r.Position())
-	return games.Context{Now: r.Clock, Seed: sha256.Sum256(material[:])}
+	return games.Context{Now: r.Clock - r.Pause.lag, Seed: sha256.Sum256(material[:]), Roster: r.gameRoster}
 }
 
 // play gives the running match an input. If it fails, the draft is as it was.
 func (d *Draft) play(in games.Input) error {
+	chosen := in.Kind == games.Move || in.Kind == games.Action
 	d.Steps++
 	next, err := ask(func() (games.State, error) { return d.State.Apply(in, d.context()) })
 	if err != nil {
 		d.Steps--
-		if illegal, ok := errors.AsType[games.Illegal](err); ok && in.Kind == games.Move {
+		if illegal, ok := errors.AsType[games.Illegal](err); ok && (chosen || in.Kind == games.Join) {
 			return &Error{Code: IllegalMove, Message: string(illegal)}
 		}
 		return gameFailed(err)
 	}
-	d.Moved = in.Kind == games.Move
-	was := d.Status.Active
-	d.advance(next, Step{Seat: in.Seat, Move: in.Move})
-	for i := range d.Players {
-		seat := d.Players[i].Seat
-		if in.Kind == games.Timeout || d.Moved && seat == in.Seat || d.Active(seat) && !slices.Contains(was, seat) {
-			d.edit(seat).Turn = d.Version
-		}
+	if chosen && next.report.Unchanged {
+		return d.keep()
+	}
+
+	step := Step{Seat: in.Seat, Action: in.Action, Joined: in.Kind == games.Join}
+	if next.report.Redacted {
+		step.Move = next.report.Shown
+	} else if in.Kind == games.Move {
+		step.Move = in.Move
+	}
+	wasActive := SeatsOf(d.Status.Active)
+	d.Moved = chosen
+	d.advance(next, step)
+	switch newTurns := SeatsOf(d.Status.Active) &^ wasActive; in.Kind {
+	case games.Timeout:
+		d.changeTurns(d.occupied())
+	case games.Move:
+		d.changeTurns(newTurns.With(in.Seat))
+		d.declineDraw(in.Seat)
+	default:
+		d.changeTurns(newTurns)
 	}
 	return nil
 }
 
-// withdraw takes a seat out of the running match, if it is in one.
-func (d *Draft) withdraw(seat int) {
-	if p := d.At(seat); d.Phase() != Playing || !p.Dealt || p.Out {
-		return
+func (d *Draft) changeTurns(seats Seats) {
+	for i := range d.Players {
+		if seats.Has(d.Players[i].Seat) {
+			d.unshare()
+			d.Players[i].Turn = d.Version
+		}
 	}
-	if d.play(games.Input{Kind: games.Leave, Seat: seat}) != nil {
-		d.abort() // faulty rules must not trap a player
-	}
-	d.edit(seat).Out = true
 }
 
 // A moment is a state of the match, with all that a step asks of it.
@@ -104,22 +134,27 @@ type moment struct {
 	state  games.State
 	status games.Status
 	view   json.RawMessage // the spectator's
+	report games.Report
 }
 
 // ask makes all of a step's calls to the game. A panic in any of them comes
 // before the draft has changed, so a timeout or a departure can go on to abort the match.
-func ask(step func() (games.State, error)) (n moment, err error) {
+func ask(step func() (games.State, error)) (m moment, err error) {
 	defer contain(&err)
-	if n.state, err = step(); err != nil {
-		return n, err
+	if m.state, err = step(); err != nil {
+		return m, err
 	}
-	n.status, n.view = n.state.Status(), n.state.View(games.Spectator)
-	return n, nil
+	m.status, m.view = m.state.Status(), m.state.View(games.Spectator)
+	if reporter, ok := m.state.(games.Reporter); ok {
+		m.report = reporter.Report()
+	}
+	return m, nil
 }
 
 // advance moves the match on, and logs the step.
 func (d *Draft) advance(to moment, step Step) {
 	d.State, d.Status = to.state, to.status
+	d.Events = append(d.Events, to.report.Events...)
 	step.Position, step.View = d.Position(), to.view
 	if d.Log.add(len(step.Move) + len(step.View)) {
 		d.Logged = step
@@ -130,9 +165,13 @@ func (d *Draft) advance(to moment, step Step) {
 }
 
 func (d *Draft) finish(outcome *games.Outcome) {
-	d.Status, d.Finished = games.Status{Outcome: outcome}, true
-	for _, seat := range outcome.Winners {
-		if p := d.edit(seat); p != nil {
+	d.Status, d.Finished, d.Pause = games.Status{Outcome: outcome}, true, Pause{}
+	d.Touched = d.Clock // so that those who are away have time to see the result
+	d.unshare()
+	for i := range d.Players {
+		p := &d.Players[i]
+		p.Draw, p.StandIn = false, false
+		if p.Dealt && slices.Contains(outcome.Winners, p.Seat) {
 			p.Wins++
 		}
 	}

@@ -1,10 +1,11 @@
 package room
 
 import (
-	"math/bits"
+	"cmp"
 	"strconv"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/jsonappend"
 )
 
 // A PlayerID is the hash of whatever proves who a player is.
@@ -12,13 +13,17 @@ type PlayerID [16]byte
 
 // A Player is someone seated in a room.
 type Player struct {
-	ID    PlayerID // zero for a bot
-	Seat  int
-	Name  string
+	ID   PlayerID // zero for a bot
+	Seat int
+	Profile
+	User  User
 	Door  Door
 	Level games.Level // set for a bot
 	Wins  uint64
-	Ready bool // has voted for the next match
+	Ready bool // for the next match
+	Draw  bool // offers one
+	// StandIn says that a bot plays the seat while the player is away.
+	StandIn bool
 	// Dealt is set for those who were seated when the match began. Someone who
 	// takes a freed seat later must not see its last holder's secrets.
 	Dealt bool
@@ -27,17 +32,56 @@ type Player struct {
 	// deadline passed or a match began.
 	Turn uint64
 
+	entered *Profile // as the player entered the match, if it has changed since
 	moveIDs moveIDs
 	unknown string
 }
+
+// A Profile is what players choose to show of themselves.
+type Profile struct {
+	Name string
+	Meta Meta
+}
+
+// Meta is the JSON of an object, or "" for null.
+type Meta string
+
+// MarshalJSON implements [json.Marshaler].
+func (m Meta) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(m, "null")), nil }
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (m *Meta) UnmarshalJSON(text []byte) error {
+	if string(text) != "null" {
+		*m = Meta(text)
+	}
+	return nil
+}
+
+// A User is who a player is on the site that signed them in. A guest is "", or null in JSON.
+type User string
+
+// AppendJSON appends the user's JSON.
+func (u User) AppendJSON(b []byte) []byte {
+	if u == "" {
+		return append(b, "null"...)
+	}
+	return jsonappend.Text(b, string(u))
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (u User) MarshalJSON() ([]byte, error) { return u.AppendJSON(nil), nil }
 
 // Bot reports whether the player is one.
 func (p *Player) Bot() bool { return p.Level != "" }
 
 // ShownName returns the player's name, or one made from their seat.
 func (p *Player) ShownName() string {
+	return p.shownAs(p.Seat)
+}
+
+func (p *Profile) shownAs(seat int) string {
 	if p.Name == "" {
-		return defaultName(p.Seat)
+		return defaultName(seat)
 	}
 	return p.Name
 }
@@ -53,6 +97,14 @@ type PublicPlayer struct {
 	Wins      uint64      `json:"wins"`
 	Rematch   bool        `json:"rematch"`
 	Level     games.Level `json:"level,omitempty"`
+	Ready     bool        `json:"ready"`
+	Draw      bool        `json:"draw"`
+	Muted     bool        `json:"muted"`
+	StandIn   bool        `json:"standIn"`
+	Meta      Meta        `json:"meta"`
+	User      User        `json:"user"`
+	// GraceEnds is when their absence takes effect, in Unix milliseconds.
+	GraceEnds *int64 `json:"graceEnds"`
 
 	ID   PlayerID `json:"-"` // zero for a bot
 	Door Door     `json:"-"`
@@ -62,7 +114,9 @@ type PublicPlayer struct {
 func (r *Room) PublicPlayer(p *Player, connected Seats) PublicPlayer {
 	return PublicPlayer{
 		Seat: p.Seat, Name: p.ShownName(), Connected: p.Bot() || connected.Has(p.Seat),
-		Bot: p.Bot(), Wins: p.Wins, Rematch: p.Ready, Level: p.Level, ID: p.ID, Door: p.Door,
+		Bot: p.Bot(), Wins: p.Wins, Level: p.Level, ID: p.ID, Door: p.Door,
+		Rematch: p.Ready && r.Phase() != Waiting, Ready: (p.Ready || p.Bot()) && r.Phase() != Playing,
+		Draw: p.Draw, Muted: r.IsMuted(p.ID), StandIn: p.StandIn, Meta: p.Meta, User: p.User,
 	}
 }
 
@@ -74,24 +128,3 @@ func (r *Room) PublicPlayers(connected Seats) []PublicPlayer {
 	}
 	return players
 }
-
-// Seats is a set, with a bit for each seat.
-type Seats uint64
-
-// Has reports whether a seat is in the set.
-func (s Seats) Has(seat int) bool { return s>>uint(seat)&1 != 0 }
-
-// With returns the set with a seat added.
-func (s Seats) With(seat int) Seats { return s | 1<<uint(seat) }
-
-// List returns the seats in ascending order.
-func (s Seats) List() []int {
-	seats := make([]int, 0, s.count())
-	for ; s != 0; s &= s - 1 {
-		seats = append(seats, s.lowest())
-	}
-	return seats
-}
-
-func (s Seats) count() int  { return bits.OnesCount64(uint64(s)) }
-func (s Seats) lowest() int { return bits.TrailingZeros64(uint64(s)) }

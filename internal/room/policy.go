@@ -1,5 +1,11 @@
 package room
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
 // A Door is the interface through which a room was made or a seat taken.
 type Door uint8
 
@@ -12,10 +18,57 @@ const (
 
 // A Policy is a room's house rules. The zero Policy is the native door's.
 type Policy struct {
+	Start   Start
+	Absence Absence
+	// Grace and TTL are in milliseconds, and 0 for the server's.
+	Grace, TTL int64
+
+	Quick       bool // the first match begins when the room is full, whatever Start says
 	FixedOpener bool // the lowest seat opens every match
 	OneVote     bool // any one player's vote begins the next match
 	// Basic is for clients that know only moves, resets and leaving. The room goes when any player leaves.
 	Basic bool
+}
+
+// Start says when a room begins a match by itself. Its numbers are stored.
+type Start uint8
+
+// The values of [Start].
+const (
+	StartFull  Start = iota // as it fills
+	StartReady              // once every human is ready
+)
+
+// Absence says what the end of a grace period does in a match. Its numbers are stored.
+type Absence uint8
+
+// The values of [Absence].
+const (
+	AbsenceLeave Absence = iota
+	AbsenceWait          // nothing: only the game's clocks decide
+	AbsenceBot           // a bot plays the seat until its owner is back
+)
+
+var (
+	startNames   = []string{"full", "ready"}
+	absenceNames = []string{"leave", "wait", "bot"}
+)
+
+func (s Start) String() string   { return startNames[s] }
+func (a Absence) String() string { return absenceNames[a] }
+
+// Choose sets Start and Absence by their names, where "" leaves one as it is.
+func (p *Policy) Choose(start, absence string) error {
+	return cmp.Or(choose(&p.Start, "start", start, startNames), choose(&p.Absence, "absence", absence, absenceNames))
+}
+
+func choose[T ~uint8](v *T, field, name string, names []string) error {
+	if i := slices.Index(names, name); i >= 0 {
+		*v = T(i)
+	} else if name != "" {
+		return Refuse(BadRequest, "%s must be one of: %s", field, strings.Join(names, ", "))
+	}
+	return nil
 }
 
 // A SeatPolicy is what goes with a seat, by the door that it was taken through.
@@ -23,8 +76,9 @@ type SeatPolicy struct {
 	Grace Grace
 	// Repeatable has a repeated create or join return the seat, so that a lost reply is safe to retry.
 	Repeatable bool
-	Chat       bool // the player's client has chat
-	// Notice has a notice left when the room goes, for a client that cannot ask after it.
+	// Native says that the player's client has chat, and is told of a seat that it lost while away.
+	Native bool
+	// Notice has a bare notice left when the room goes, for a client that cannot ask after it.
 	Notice bool
 }
 
@@ -33,9 +87,9 @@ type Grace uint8
 
 // The kinds of [Grace].
 const (
-	GraceNever Grace = iota // the player has no connection to lose
-	GraceInMatch
-	GraceAlways
+	GraceNever    Grace = iota // the player has no connection to lose
+	GraceByPolicy              // in a match, only while somebody is kept waiting
+	GraceAlways                // and at its end the seat is lost, in a match or not
 )
 
 var olderPolicy = Policy{FixedOpener: true, OneVote: true, Basic: true}
@@ -52,7 +106,7 @@ func (d Door) Policy() Policy {
 func (d Door) SeatPolicy() SeatPolicy {
 	switch d {
 	case Native:
-		return SeatPolicy{Grace: GraceInMatch, Repeatable: true, Chat: true}
+		return SeatPolicy{Grace: GraceByPolicy, Repeatable: true, Native: true}
 	case Classic:
 		return SeatPolicy{Grace: GraceAlways, Notice: true}
 	}

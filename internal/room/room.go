@@ -30,7 +30,7 @@ const (
 	Empty   CloseReason = "empty"
 	Expired CloseReason = "expired"
 	Closed  CloseReason = "closed"
-	Absent CloseReason = "absent"
+	Absent  CloseReason = "absent"
 )
 
 // A Room is the whole stored state of one room. Once committed it is never
@@ -41,8 +41,10 @@ type Room struct {
 	*Rules
 	Players []Player // by ascending seat
 	Host    int
-	Seating uint64      // counts changes of who sits where
-	Gone    []Departure // those who lost their seats at the last change of Seating
+	Seating uint64 // counts changes of who sits where
+	// Banned and Muted are the latest whom the host has.
+	Banned, Muted []PlayerID
+	Gone          []Departure // those who lost their seats at the last change of Seating
 
 	Version uint64 // counts the changes that clients can see
 	Clock   int64  // the time of the last step
@@ -50,15 +52,18 @@ type Room struct {
 	Due     int64  // as in the store's index
 	Memo    []byte // the door's own
 
-	Match     uint64 // 0 until the first begins
-	StartedAt int64  // in Unix milliseconds
-	Opener    int
-	Seats     Seats  // at the start of the match
-	Steps     uint64 // inputs applied in this match
-	State     games.State
-	Status    games.Status // of State, unless the room itself ended the match
-	Log       Log
-	former    []Member // those of the match who have given up their seats, as in Roster
+	Match      uint64 // 0 until the first begins
+	StartedAt  int64  // in Unix milliseconds
+	Opener     int
+	Seats      Seats  // at the start of the match, and joined since
+	Steps      uint64 // inputs applied in this match
+	State      games.State
+	Status     games.Status // of State, unless the room itself ended the match
+	Log        Log
+	Events     []games.Event // of the last step, so that every node can push them
+	Pause      Pause
+	gameRoster *games.Roster // not stored
+	former     []Member      // those of the match who have given up their seats, as in Roster
 
 	unknown string // the stored fields of later releases
 }
@@ -72,6 +77,7 @@ type Settings struct {
 	Public   bool
 	Password []byte // salted hash
 	Creator  PlayerID
+	Request  string // stands for the request that made the room, if that may be repeated
 	Origin   string // stands for the creator's address
 	Created  int64
 	Secret   [32]byte // every match's randomness derives from it
@@ -89,8 +95,10 @@ type Rules struct {
 
 // A Departure lets every node tell a player why they are out.
 type Departure struct {
-	Player PlayerID
-	Reason CloseReason
+	Player  PlayerID
+	Seat    int
+	Reason  CloseReason
+	MovedTo string // the room that quick match has put them in instead
 }
 
 // DepartureOf returns why a player has just lost their seat, or the zero Departure.
@@ -192,6 +200,26 @@ func (r *Room) Moves(seat int) []json.RawMessage {
 	}
 	defer contain(new(error))
 	return r.State.Moves(seat)
+}
+
+// Deadline is the match's, on the store's clock; 0 for none.
+func (r *Room) Deadline() int64 { return r.storeTime(r.Status.Deadline) }
+
+// Audience returns the seats that hear what a seat says, narrowed to those in
+// to unless that is nil. All is true if the whole room hears it, spectators too.
+func (r *Room) Audience(seat int, channel games.Channel, to []int) (hearers Seats, all bool) {
+	defer contain(new(error)) // then nobody hears
+	var allowed []int
+	if m, ok := r.State.(games.Moderator); ok && r.Phase() == Playing && r.Seats.Has(seat) {
+		allowed = m.Audience(seat, channel)
+	}
+	hearers = r.occupied()
+	for _, seats := range [][]int{allowed, to} {
+		if seats != nil {
+			hearers &= SeatsOf(seats)
+		}
+	}
+	return hearers, allowed == nil && to == nil
 }
 
 func (r *Room) table() games.Table {

@@ -1,6 +1,8 @@
 package room
 
 import (
+	"cmp"
+	"encoding/json"
 	"iter"
 	"slices"
 
@@ -16,12 +18,14 @@ type Member struct {
 	Seat int    `json:"seat"`
 	Name string `json:"name"`
 	Bot  bool   `json:"bot"`
+	User User   `json:"user"`
 	// Left says that they have given up the seat, in the match or since.
 	Left bool `json:"left"`
 	// Out says that they left or resigned before the match ended.
 	Out bool `json:"out"`
 
 	ID      PlayerID `json:"-"` // zero for a bot
+	meta    Meta
 	unknown string
 }
 
@@ -53,7 +57,40 @@ func (r *Room) Roster() iter.Seq[Member] {
 func (r *Room) Members() []Member { return slices.AppendSeq([]Member{}, r.Roster()) }
 
 func (p *Player) member() Member {
-	return Member{ID: p.ID, Seat: p.Seat, Name: p.ShownName(), Bot: p.Bot(), Out: p.Out}
+	profile := cmp.Or(p.entered, &p.Profile)
+	return Member{ID: p.ID, Seat: p.Seat, Name: profile.shownAs(p.Seat), Bot: p.Bot(), User: p.User, Out: p.Out, meta: profile.Meta}
+}
+
+// MatchSeat returns where a seated player is in the roster, or [games.Spectator].
+func (r *Room) MatchSeat(p *Player) int {
+	if p.Dealt {
+		return p.Seat
+	}
+	for _, m := range slices.Backward(r.former) {
+		if m.ID == p.ID {
+			return m.Seat
+		}
+	}
+	return games.Spectator
+}
+
+// InMatch reports whether a player is taking part in a running match.
+func (r *Room) InMatch(p *Player) bool { return r.Phase() == Playing && p.Dealt && !p.Out }
+
+// newGameRoster returns the last to hold each of the match's seats, as its game is told of them.
+func (r *Room) newGameRoster() *games.Roster {
+	players := make([]games.Player, 0, r.Seats.count())
+	for m := range r.Roster() {
+		if n := len(players); n > 0 && players[n-1].Seat == m.Seat {
+			players = players[:n-1]
+		}
+		p := games.Player{Seat: m.Seat, Name: m.Name, Bot: m.Bot, User: string(m.User)}
+		if m.meta != "" {
+			p.Meta = json.RawMessage(m.meta)
+		}
+		players = append(players, p)
+	}
+	return &games.Roster{Players: players}
 }
 
 // keepInRoster is called as a player gives up their seat.

@@ -2,105 +2,220 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+
+	"github.com/parlor/parlor/games"
 )
-
-// Create makes a room and seats its creator.
-type Create struct {
-	Settings Settings
-	Rules    *Rules
-	Name     string
-	Memo     []byte
-}
-
-func (c *Create) apply(d *Draft) error {
-	if d.Settings != nil {
-		me := c.Settings.Creator
-		if c.Settings.Door.SeatPolicy().Repeatable && !c.Settings.Coded && d.Creator == me && d.Holder(me) != nil {
-			return d.keep()
-		}
-		return ErrRoomExists
-	}
-	settings := c.Settings
-	settings.Created = d.Clock
-	d.Settings, d.Rules, d.Memo, d.Touched = &settings, c.Rules, c.Memo, d.Clock
-	return d.seat(Player{ID: d.Creator, Name: c.Name, Door: d.Door})
-}
 
 // Join seats a player, or checks that they may watch.
 type Join struct {
-	Who      PlayerID
-	Name     string
-	Door     Door
+	Player   Player
+	Seat     *int // nil for the lowest free one
 	Spectate bool
 	Proof    []byte // the room's password hash, once the password has been checked
 }
 
 func (c *Join) apply(d *Draft) error {
-	seated := d.Holder(c.Who) != nil
+	seated := d.Holder(c.Player.ID) != nil
 	switch {
-	case seated && c.Door.SeatPolicy().Repeatable:
+	case seated && c.Player.Door.SeatPolicy().Repeatable:
 		return d.keep()
 	case seated && !d.Full():
 		return Refuse(WrongState, "You are already in this room")
+	case slices.Contains(d.Banned, c.Player.ID):
+		return Refuse(Banned, "The host has banned you from this room")
 	case !bytes.Equal(d.Password, c.Proof):
 		return Refuse(WrongPassword, "That is not this room's password")
 	case c.Spectate:
 		return d.keep()
 	}
 	d.Touched = d.Clock
-	return d.seat(Player{ID: c.Who, Name: c.Name, Door: c.Door})
+	return d.admit(c.Player, c.Seat)
+}
+
+// admit finds a newcomer a seat, in the match if one is running.
+func (d *Draft) admit(p Player, want *int) error {
+	seat, err := d.chooseSeat(want, !p.Bot())
+	if err != nil {
+		return err
+	}
+	if d.Phase() == Playing {
+		return d.joinMatch(p, seat)
+	}
+	if d.At(seat) != nil {
+		d.unseat(Departure{Seat: seat, Reason: Absent})
+	}
+	if d.Policy.Start == StartReady && d.MatchSeat(&p) == games.Spectator {
+		d.unshare()
+		for i := range d.Players {
+			d.Players[i].Wins = 0 // new company, new score
+		}
+	}
+	d.seat(p, seat)
+	d.keepHost()
+	return d.startAfterArrival()
+}
+
+// chooseSeat returns a free seat, or failing that one whose holder is absent.
+func (d *Draft) chooseSeat(want *int, displace bool) (int, error) {
+	var free Seats
+	if !d.Full() {
+		free = ^d.occupied() & (1<<d.MaxPlayers - 1)
+	}
+	open := free
+	if displace {
+		open |= d.vacatable(d.env.Absent)
+	}
+	switch {
+	case want != nil && (*want < 0 || *want >= d.MaxPlayers):
+		return 0, Refuse(BadRequest, "The seats are numbered 0 to %d", d.MaxPlayers-1)
+	case want != nil && !open.Has(*want):
+		return 0, Refuse(SeatTaken, "That seat is taken")
+	case open == 0:
+		return 0, Refuse(RoomFull, "The room is full")
+	case want != nil:
+		return *want, nil
+	case d.Phase() == Playing && free&^d.Seats != 0:
+		return (free &^ d.Seats).lowest(), nil // one with no past in the match
+	}
+	return cmp.Or(free, open).lowest(), nil
+}
+
+func (d *Draft) joinMatch(p Player, seat int) error {
+	if !d.joinable() {
+		return Refuse(RoomFull, "The match has begun; you can watch it")
+	}
+	p.Dealt = true
+	d.seat(p, seat)
+	d.Seats = d.Seats.With(seat)
+	d.gameRoster = d.newGameRoster()
+	err := d.play(games.Input{Kind: games.Join, Seat: seat})
+	if Is(err, IllegalMove) {
+		return Refuse(RoomFull, "%v", err)
+	}
+	return err
+}
+
+// seat puts p in a free seat.
+func (d *Draft) seat(p Player, seat int) {
+	d.changeSeating()
+	p.Seat, p.Turn = seat, d.Version
+	i, _ := d.find(seat)
+	d.Players = slices.Insert(d.Players, i, p)
+}
+
+// stand takes a player out of their seat, and returns them as someone who is in no match.
+func (d *Draft) stand(seat int) Player {
+	d.changeSeating()
+	i, _ := d.find(seat)
+	p := d.Players[i]
+	d.keepInRoster(&p)
+	d.Players = slices.Delete(d.Players, i, i+1)
+	p.Dealt, p.Out, p.entered = false, false, nil
+	return p
+}
+
+// unseat takes a player out of the room, and out of a running match.
+func (d *Draft) unseat(why Departure) {
+	d.withdraw(why.Seat)
+	why.Player = d.stand(why.Seat).ID
+	d.Gone = append(d.Gone, why)
+}
+
+// keepHost finds another host if there is none.
+func (d *Draft) keepHost() {
+	if humans := d.humans(); !humans.Has(d.Host) {
+		d.Host = humans.lowest()
+	}
+}
+
+// dismiss is unseat, and all that follows from it.
+func (d *Draft) dismiss(why Departure) error {
+	d.unseat(why)
+	switch {
+	case d.humans() == 0:
+		return d.close(Empty)
+	case d.Policy.Basic:
+		return d.close(Closed)
+	}
+	d.keepHost()
+	// The others may have been waiting for this player's vote alone.
+	if !d.Finished && len(d.Players) >= 2 {
+		_ = d.startIfAgreed() // on failure the votes stand
+	}
+	return nil
 }
 
 // Leave gives up a seat.
-type Leave struct{ Who PlayerID }
+type Leave struct {
+	Who     PlayerID
+	MovedTo string // see Departure
+}
 
 func (c Leave) apply(d *Draft) error {
 	p, err := d.actor(c.Who)
 	if err != nil {
 		return err
 	}
-	return d.unseat(p.Seat, Left)
+	return d.dismiss(Departure{Seat: p.Seat, Reason: Left, MovedTo: c.MovedTo})
 }
 
-// seat puts p in the lowest free seat, and starts a match if that fills the room.
-func (d *Draft) seat(p Player) error {
-	switch {
-	case d.Full():
-		return Refuse(RoomFull, "The room is full")
-	case d.Phase() == Playing:
-		return Refuse(RoomFull, "The match has begun; you can watch it")
+// SetPlayer changes what a player has chosen. A nil field stays as it is.
+type SetPlayer struct {
+	Who   PlayerID
+	Seat  *int
+	Ready *bool
+	Name  *string
+	Meta  *Meta
+}
+
+func (c *SetPlayer) apply(d *Draft) error {
+	was, err := d.actor(c.Who)
+	if err != nil {
+		return err
 	}
-	d.reseat()
-	p.Seat = (^d.occupied()).lowest()
-	d.Players = slices.Insert(d.Players, p.Seat, p) // every lower seat is taken
-	if d.Full() {
-		return d.begin()
+	seat, ready := valueOr(c.Seat, was.Seat), valueOr(c.Ready, was.Ready)
+	profile := Profile{valueOr(c.Name, was.Name), valueOr(c.Meta, was.Meta)}
+	switch {
+	case d.Phase() == Playing && (c.Seat != nil || c.Ready != nil):
+		return Refuse(WrongState, "Seats and readiness cannot change during a match")
+	case seat == was.Seat && ready == was.Ready && profile == was.Profile:
+		return d.keep()
+	case d.Policy.Basic && seat != was.Seat:
+		return errBasic
+	}
+	if seat != was.Seat {
+		if err := d.changeSeat(was.Seat, seat); err != nil {
+			return err
+		}
+	}
+	p := d.edit(seat)
+	if p.Dealt && p.entered == nil && profile != p.Profile {
+		p.entered = new(p.Profile)
+	}
+	p.Profile, p.Ready = profile, ready
+	if c.Ready == nil {
+		return nil
+	}
+	return d.startIfAgreed()
+}
+
+func (d *Draft) changeSeat(from, to int) error {
+	p := d.stand(from)
+	if _, err := d.chooseSeat(&to, false); err != nil {
+		return err
+	}
+	d.seat(p, to)
+	if d.Host == from {
+		d.Host = to
 	}
 	return nil
 }
 
-// unseat takes a player out of the room, and out of a running match.
-func (d *Draft) unseat(seat int, why CloseReason) error {
-	d.withdraw(seat)
-	d.reseat()
-	i, _ := d.find(seat)
-	d.keepInRoster(&d.Players[i])
-	d.Gone = append(d.Gone, Departure{d.Players[i].ID, why})
-	d.Players = slices.Delete(d.Players, i, i+1)
-
-	humans := d.humans()
-	switch {
-	case humans == 0:
-		return d.close(Empty)
-	case d.Policy.Basic:
-		return d.close(Closed)
-	case d.Host == seat:
-		d.Host = humans.lowest()
+func valueOr[T any](v *T, otherwise T) T {
+	if v == nil {
+		return otherwise
 	}
-	// The others may have been waiting for this player's vote alone.
-	if !d.Finished && len(d.Players) >= max(d.MinPlayers, 2) && d.unanimous() {
-		_ = d.begin() // on failure the votes stand
-	}
-	return nil
+	return *v
 }

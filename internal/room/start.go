@@ -2,14 +2,15 @@ package room
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/parlor/parlor/games"
 )
 
-// Start begins the first match before the room is full.
-type Start struct{ Who PlayerID }
+// StartGame begins the first match before the room would by itself.
+type StartGame struct{ Who PlayerID }
 
-func (c Start) apply(d *Draft) error {
+func (c StartGame) apply(d *Draft) error {
 	switch err := d.requireHost(c.Who); {
 	case err != nil:
 		return err
@@ -20,11 +21,15 @@ func (c Start) apply(d *Draft) error {
 	case len(d.Players) < d.MinPlayers:
 		return Refuse(WrongState, "This game needs %d players", d.MinPlayers)
 	}
-	return d.begin()
+	return d.begin(d.occupied())
 }
 
 // Rematch is a vote for a new match.
-type Rematch struct{ Who PlayerID }
+type Rematch struct {
+	Who      PlayerID
+	Match    uint64 // the one to be followed; 0 for any
+	Withdraw bool
+}
 
 func (c Rematch) apply(d *Draft) error {
 	p, err := d.actor(c.Who)
@@ -33,68 +38,120 @@ func (c Rematch) apply(d *Draft) error {
 		return err
 	case d.Phase() == Waiting:
 		return Refuse(WrongState, "The match has not begun")
+	case c.Match != 0 && c.Match != d.Match:
+		return errOtherMatch
+	case c.Withdraw && !p.Ready:
+		return d.keep()
+	case c.Withdraw:
+		d.edit(p.Seat).Ready = false
+		return nil
 	case len(d.Players) < d.MinPlayers:
 		return Refuse(WrongState, "A new match needs %d players", d.MinPlayers)
 	case d.Policy.OneVote:
-		return d.begin()
-	case p.Ready && !d.unanimous():
+		return d.begin(d.occupied())
+	case p.Ready && d.starters(d.env.Absent) == 0:
 		return d.keep()
 	}
 	d.edit(p.Seat).Ready = true
-	if d.unanimous() {
-		return d.begin()
+	return d.startIfAgreed()
+}
+
+// Ready returns the seats that are ready for the next match, or have voted for it.
+func (r *Room) Ready() Seats { return r.SeatsWhere(func(p *Player) bool { return p.Ready }) }
+
+func (r *Room) startsWhenFull() bool {
+	return r.Policy.Start == StartFull || r.Policy.Quick && r.Phase() == Waiting
+}
+
+// starters returns who would play if the votes were to begin a match now, or 0 if they do not.
+func (r *Room) starters(absent Seats) Seats {
+	all, unready := r.occupied(), r.humans()&^r.Ready()
+	switch phase := r.Phase(); {
+	case all.count() < r.MinPlayers || phase == Waiting && r.startsWhenFull():
+		return 0
+	case unready == 0:
+		return all
+	case phase == Playing || unready&^absent != 0 || r.Ready() == 0:
+		return 0
+	case phase == Waiting:
+		return all // the absent came to play, and have yet to
+	case (all &^ unready).count() >= r.MinPlayers:
+		return all &^ unready
+	}
+	return 0
+}
+
+func (d *Draft) startIfAgreed() error {
+	if seats := d.starters(d.env.Absent); seats != 0 {
+		return d.begin(seats)
 	}
 	return nil
 }
 
-// Ready returns the seats that have voted for the next match.
-func (r *Room) Ready() Seats { return r.SeatsWhere(func(p *Player) bool { return p.Ready }) }
+func (d *Draft) startAfterArrival() error {
+	switch {
+	case !d.startsWhenFull():
+		return d.startIfAgreed()
+	case d.Full():
+		return d.begin(d.occupied())
+	}
+	return nil
+}
 
-func (r *Room) unanimous() bool { return r.Ready() == r.humans() }
-
-// begin starts the next match. If it fails, the draft is as it was.
-func (d *Draft) begin() error {
+// begin starts the next match. If it fails, the draft is as it was. Those who
+// are left out of it lose their seats, unless the room waits for the absent.
+func (d *Draft) begin(seats Seats) error {
 	next := *d.Room
-	next.Rules = d.newestRules()
+	next.Rules = d.newestRules(seats.count())
 	if next.Game == nil {
 		return gameFailed(errRulesLost)
 	}
-	next.Seats = d.occupied()
-	next.Opener = next.Seats.lowest()
-	if later := next.Seats >> (d.Opener + 1); d.Match > 0 && !d.Policy.FixedOpener && later != 0 {
+	next.Match++
+	next.Seats, next.Opener = seats, seats.lowest()
+	if later := seats >> (d.Opener + 1); d.Match > 0 && !d.Policy.FixedOpener && later != 0 {
 		next.Opener = d.Opener + 1 + later.lowest()
 	}
-	next.Match++
-	next.Steps, next.StartedAt, next.former = 0, d.Clock+d.env.Skew, nil
+	next.Steps, next.StartedAt, next.Pause, next.former = 0, d.Clock+d.env.Skew, Pause{}, nil
+	next.Players = slices.Clone(d.Players)
+	for i := range next.Players {
+		p := &next.Players[i]
+		p.Dealt, p.Turn, p.entered = seats.Has(p.Seat), d.Version, nil
+		p.Ready, p.Draw, p.StandIn, p.Out = false, false, false, false
+	}
+	next.gameRoster = next.newGameRoster()
 	first, err := ask(func() (games.State, error) { return next.Game.Start(next.table(), next.context()) })
 	if err != nil {
 		return gameFailed(err)
 	}
 
-	previous := d.Members()
-	d.cutShort()
-	*d.Room, d.Began = next, true
-	d.unshare()
-	for i := range d.Players {
-		p := &d.Players[i]
-		p.Ready, p.Dealt, p.Out, p.Turn = false, true, false, d.Version
+	setup := Step{Seat: games.Spectator}
+	if d.Match > 0 {
+		setup.Previous = d.Members()
 	}
+	d.cutShort()
+	*d.Room, d.Began, d.shared = next, true, false
 	d.TrimLog = d.Log.begin(d.Match)
-	d.advance(first, Step{Seat: games.Spectator, Previous: previous})
+	d.advance(first, setup)
+	if leftOut := d.occupied() &^ seats; leftOut != 0 && d.Policy.Absence != AbsenceWait {
+		for _, seat := range leftOut.List() {
+			d.unseat(Departure{Seat: seat, Reason: Absent})
+		}
+		d.keepHost()
+	}
 	return nil
 }
 
 // newestRules returns the newest version of the game, if it suits the room as it is.
-func (d *Draft) newestRules() *Rules {
+func (d *Draft) newestRules(players int) *Rules {
 	g := d.env.Games.Get(d.GameName)
 	if g == nil || d.Game != nil && g.Info().Version == d.GameVersion {
 		return d.Rules
 	}
 	rules, err := NewRules(g, d.Options)
-	if n := len(d.Players); err != nil || n < rules.MinPlayers || n > rules.MaxPlayers {
+	if err != nil || players < rules.MinPlayers || len(d.Players) > rules.MaxPlayers {
 		return d.Rules
 	}
-	if d.humans() != d.occupied() && !g.Info().Bots {
+	if d.needsBots() && !g.Info().Bots {
 		return d.Rules
 	}
 	return rules

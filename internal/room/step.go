@@ -16,6 +16,7 @@ type Command interface {
 type Env struct {
 	Now  int64 // on the store's clock, in milliseconds
 	Skew int64 // the Unix time less Now
+	Presence
 	// Games gives the newest version of a game, or nil.
 	Games interface{ Get(name string) games.Game }
 }
@@ -64,6 +65,7 @@ func Apply(r *Room, cmd Command, env Env) (_ *Draft, err error) {
 	}
 	d.Clock = max(d.Clock, env.Now) // a game never sees time run backwards
 	d.Version++
+	d.Events = nil
 	if err := cmd.apply(d); err != nil {
 		return nil, err
 	}
@@ -82,6 +84,14 @@ func (d *Draft) keep() error {
 	return nil
 }
 
+// revert undoes all that the step has done so far.
+func (d *Draft) revert() {
+	r := *d.prev
+	r.Clock, r.Version, r.Events = d.Clock, d.Version, nil
+	*d.Room = r
+	*d = Draft{Room: d.Room, env: d.env, prev: d.prev, shared: true}
+}
+
 func (d *Draft) close(reason CloseReason) error {
 	d.Effect, d.Closed = Deleted, reason
 	d.cutShort()
@@ -96,8 +106,8 @@ func (d *Draft) cutShort() {
 	}
 }
 
-// reseat is called before any change of who sits where.
-func (d *Draft) reseat() {
+// changeSeating is called before any change of who sits where.
+func (d *Draft) changeSeating() {
 	d.unshare()
 	if d.prev == nil || d.Seating == d.prev.Seating {
 		d.Seating++
@@ -124,9 +134,24 @@ func (d *Draft) actor(id PlayerID) (*Player, error) {
 	if p == nil {
 		return nil, ErrNotSeated
 	}
-	d.Touched = d.Clock
+	d.Touched, d.Pause.idle = d.Clock, 0
 	return p, nil
 }
+
+// requireMatch refuses a request that is for no running match. Match 0 stands for any.
+func (d *Draft) requireMatch(match uint64) error {
+	switch {
+	case d.Phase() == Waiting:
+		return Refuse(NotPlaying, "The match has not begun")
+	case d.Phase() == Finished:
+		return Refuse(NotPlaying, "The match is over")
+	case match != 0 && match != d.Match:
+		return errOtherMatch
+	}
+	return nil
+}
+
+var errOtherMatch = Refuse(NotPlaying, "That was meant for another match")
 
 func (d *Draft) requireHost(id PlayerID) error {
 	p, err := d.actor(id)

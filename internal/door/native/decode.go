@@ -4,32 +4,33 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
+	"time"
 
+	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/jsonscan"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
 )
 
-// A request has the fields of every event. Null counts as absent.
-type request struct {
-	token, roomID        optional[string]
-	game, name, password string
-	level, cursor, text  string
-	moveID               string
-	options, move        json.RawMessage // valid only while the event is
-	public, spectate     bool
-	match, seat, from    optional[int]
+// fields are the members of an event's object. Each request reads those that
+// it knows and ignores the rest, so that a newer client can talk to it. Null
+// counts as absent. Every move comes through here, and encoding/json would cost
+// it as much as the rules do.
+//
+// A field that is wrong reads as absent and sets err, so that one check after
+// the last is enough. The values are valid only while the event is.
+type fields struct {
+	members []member
+	err     error
 }
 
-type optional[T any] struct {
-	value T
-	set   bool
-}
+type member struct{ name, value []byte }
 
-// decode reads an event's object. Every move comes through here, and
-// encoding/json would cost it as much as the rules do.
-func (req *request) decode(e *socketio.Event) error {
+const maxFields = 64
+
+func (f *fields) decode(e *socketio.Event) error {
 	switch {
 	case len(e.Attachments) > 0:
 		return rooms.Refuse(rooms.BadRequest, "%s takes no binary data", e.Name)
@@ -41,83 +42,125 @@ func (req *request) decode(e *socketio.Event) error {
 		return rooms.Refuse(rooms.BadRequest, "%s takes one object", e.Name)
 	}
 	for name, value := range jsonscan.Members(e.Args[0]) {
-		if jsonscan.IsNull(value) {
-			continue
-		}
-		if want := req.set(name, value); want != "" {
-			return rooms.Refuse(rooms.BadRequest, "%s must be %s", name, want)
+		if !jsonscan.IsNull(value) {
+			f.members = append(f.members, member{name, value})
 		}
 	}
 	return nil
 }
 
-// set stores a field, or says what its value should have been. It ignores
-// fields that it does not know, so that a newer client can talk to it.
-func (req *request) set(name, value []byte) (want string) {
-	switch string(name) {
-	case "token":
-		req.token.set = true
-		return setText(&req.token.value, value)
-	case "roomId":
-		req.roomID.set = true
-		return setText(&req.roomID.value, value)
-	case "game":
-		return setText(&req.game, value)
-	case "name":
-		return setText(&req.name, value)
-	case "password":
-		return setText(&req.password, value)
-	case "level":
-		return setText(&req.level, value)
-	case "cursor":
-		return setText(&req.cursor, value)
-	case "text":
-		return setText(&req.text, value)
-	case "moveId":
-		return setText(&req.moveID, value)
-	case "public":
-		return setFlag(&req.public, value)
-	case "spectate":
-		return setFlag(&req.spectate, value)
-	case "match":
-		return setCount(&req.match, value, 1)
-	case "seat":
-		return setCount(&req.seat, value, 0)
-	case "from":
-		return setCount(&req.from, value, 0)
-	case "options":
-		req.options = value
-	case "move":
-		req.move = value
+// reset readies f for another event, and lets go of an unusually long list.
+func (f *fields) reset() {
+	clear(f.members)
+	*f = fields{members: f.members[:0]}
+	if cap(f.members) > maxFields {
+		f.members = nil
 	}
-	return ""
 }
 
-func setText(field *string, value []byte) (want string) {
+func (f *fields) fail(format string, args ...any) {
+	if f.err == nil {
+		f.err = rooms.Refuse(rooms.BadRequest, format, args...)
+	}
+}
+
+// raw returns a field's JSON, or nil.
+func (f *fields) raw(name string) json.RawMessage {
+	for _, m := range slices.Backward(f.members) {
+		if string(m.name) == name {
+			return m.value
+		}
+	}
+	return nil
+}
+
+func (f *fields) has(name string) bool { return f.raw(name) != nil }
+
+// need returns f, once it has checked that a field is there.
+func (f *fields) need(name string) *fields {
+	if !f.has(name) {
+		f.fail("%s is missing", name)
+	}
+	return f
+}
+
+// optional returns nil for a field that is absent.
+func optional[T any](f *fields, name string, read func(*fields, string) T) *T {
+	if !f.has(name) {
+		return nil
+	}
+	return new(read(f, name))
+}
+
+func (f *fields) text(name string) string {
+	value := f.raw(name)
 	text, ok := jsonscan.Unquote(value)
-	if !ok {
-		return "text"
+	if !ok && value != nil {
+		f.fail("%s must be text", name)
 	}
-	*field = string(text)
-	return ""
+	return string(text)
 }
 
-func setFlag(field *bool, value []byte) (want string) {
-	if *field = string(value) == "true"; !*field && string(value) != "false" {
-		return "true or false"
+// word is text that must be there, and not be empty.
+func (f *fields) word(name string) string {
+	text := f.text(name)
+	if text == "" {
+		f.fail("%s is missing", name)
 	}
-	return ""
+	return text
 }
 
-// setCount also takes 2.0, which is how some languages write 2.
-func setCount(field *optional[int], value []byte, least int) (want string) {
+func (f *fields) json(name string) string { return string(f.raw(name)) }
+
+func (f *fields) flag(name string) bool {
+	value := f.raw(name)
+	if value != nil && string(value) != "true" && string(value) != "false" {
+		f.fail("%s must be true or false", name)
+	}
+	return string(value) == "true"
+}
+
+// count reads a whole number. It also takes 2.0, which is how some languages write 2.
+func (f *fields) count(name string, value []byte, least int) int {
+	if value == nil {
+		return 0
+	}
 	n, err := strconv.ParseFloat(string(value), 64)
 	if err != nil || n != math.Trunc(n) || n < float64(least) || n > math.MaxInt32 {
-		return "a whole number, counted from " + strconv.Itoa(least)
+		f.fail("%s must be a whole number, counted from %d", name, least)
+		return 0
 	}
-	*field = optional[int]{int(n), true}
-	return ""
+	return int(n)
 }
+
+func (f *fields) seat(name string) int      { return f.count(name, f.raw(name), 0) }
+func (f *fields) number(name string) uint64 { return uint64(f.count(name, f.raw(name), 0)) }
+func (f *fields) match() uint64             { return uint64(f.count("match", f.raw("match"), 1)) }
+
+func (f *fields) seconds(name string) time.Duration {
+	return time.Duration(f.count(name, f.raw(name), 1)) * time.Second
+}
+
+// seats returns nil for a field that is absent, and not for an empty list.
+func (f *fields) seats(name string) []int {
+	value := f.raw(name)
+	if value == nil {
+		return nil
+	}
+	seats := []int{}
+	for item := range jsonscan.Items(value) {
+		seats = append(seats, f.count("each of "+name, item, 0))
+		if len(seats) > games.MaxSeats {
+			break
+		}
+	}
+	if value[0] != '[' || len(seats) > games.MaxSeats {
+		f.fail("%s must be a list of seats", name)
+	}
+	return seats
+}
+
+func (f *fields) room() rooms.Ref { return rooms.Ref{ID: f.need("roomId").text("roomId")} }
 
 // holdsObject reports whether arg is a string with a JSON object in it, which
 // is what clients in typed languages send by mistake.
@@ -125,5 +168,3 @@ func holdsObject(arg []byte) bool {
 	text, ok := jsonscan.Unquote(arg)
 	return ok && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && json.Valid(text)
 }
-
-func missing(field string) error { return rooms.Refuse(rooms.BadRequest, "%s is missing", field) }

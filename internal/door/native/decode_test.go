@@ -2,28 +2,29 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"reflect"
+	"fmt"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/parlor/parlor/internal/wire/socketio"
 )
 
-func decoded(arg string) (request, error) {
-	var req request
-	err := req.decode(&socketio.Event{Name: "test", Args: []json.RawMessage{[]byte(arg)}})
-	return req, err
+func decoded(arg string) (*fields, error) {
+	f := new(fields)
+	return f, f.decode(&socketio.Event{Name: "test", Args: []json.RawMessage{[]byte(arg)}})
 }
 
 func TestDecode(t *testing.T) {
-	got, err := decoded(`{ "room\u0049d" : "a\"b", "move": {"x": [1, "}"]}, "match": 2.0, "seat": 0, "public": true, "name": null, "later": {"token": 1} }`)
-	want := request{
-		roomID: optional[string]{`a"b`, true}, move: []byte(`{"x": [1, "}"]}`),
-		match: optional[int]{2, true}, seat: optional[int]{0, true}, public: true,
+	read := func(arg string) (string, error) {
+		f, err := decoded(arg)
+		got := fmt.Sprintln(f.text("roomId"), f.json("move"), f.match(), f.seat("seat"), f.flag("public"), f.has("name"), f.has("token"), f.seats("to"))
+		return got, cmp.Or(err, f.err)
 	}
-	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v", got, err)
+	got, err := read(`{ "room\u0049d" : "a\"b", "move": {"x": [1, "}"]}, "match": 2.0, "seat": 0, "public": true, "name": null, "later": {"token": 1}, "to": [2, 0], "turn": "unread" }`)
+	if want := `a"b {"x": [1, "}"]} 2 0 true false false [2 0]` + "\n"; err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 	for arg, want := range map[string]string{
 		`{"roomId":42}`:    "roomId must be text",
@@ -31,10 +32,12 @@ func TestDecode(t *testing.T) {
 		`{"match":0}`:      "match must be a whole number, counted from 1",
 		`{"seat":"1"}`:     "seat must be a whole number, counted from 0",
 		`{"seat":1e30}`:    "seat must be a whole number, counted from 0",
+		`{"to":1}`:         "to must be a list of seats",
+		`{"to":[-1]}`:      "each of to must be a whole number, counted from 0",
 		`[]`:               "test takes one object",
 		`" {\"a\":1}"`:     "The request arrived as a JSON string; emit the object itself, not its text",
 	} {
-		if _, err := decoded(arg); err == nil || err.Error() != want {
+		if _, err := read(arg); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", arg, err, want)
 		}
 	}
@@ -53,11 +56,12 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		var id string
-		if raw := members["roomId"]; raw != nil && string(raw) != "null" && (json.Unmarshal(raw, &id) != nil || req.roomID.value != id) {
-			t.Errorf("%s: roomId is %q", arg, req.roomID.value)
+		req.seats("to")
+		if raw := members["roomId"]; raw != nil && json.Unmarshal(raw, &id) == nil && string(raw) != "null" && req.text("roomId") != id {
+			t.Errorf("%s: roomId is %q", arg, req.text("roomId"))
 		}
-		if raw := members["move"]; raw != nil && string(raw) != "null" && !bytes.Equal(raw, req.move) {
-			t.Errorf("%s: move is %s", arg, req.move)
+		if raw := members["move"]; raw != nil && string(raw) != "null" && !bytes.Equal(raw, req.raw("move")) {
+			t.Errorf("%s: move is %s", arg, req.raw("move"))
 		}
 	})
 }

@@ -6,8 +6,11 @@ package native
 import (
 	"encoding/json"
 	"errors"
+	"log/slog"
+	"strings"
 	"time"
 
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
@@ -20,6 +23,9 @@ type Options struct {
 	NoRateLimits bool
 	// Heartbeat is the longest that a dead connection can go unnoticed.
 	Heartbeat time.Duration
+	// Store keeps what a reconnection needs to know of a client with no token of its own.
+	Store  store.Store
+	Logger *slog.Logger
 	// Refused, if set, is told of each refusal.
 	Refused func(rooms.Code)
 	// Authenticate, if set, may refuse a connection, or name its player in
@@ -29,32 +35,36 @@ type Options struct {
 
 // A Door joins sockets to rooms.
 type Door struct {
-	rooms    *rooms.Service
-	opts     Options
-	connects throttle.Table
+	rooms               *rooms.Service
+	opts                Options
+	log                 *slog.Logger
+	connects, pidWrites throttle.Table
 }
 
 // New returns a Door onto a service's rooms.
 func New(service *rooms.Service, opts Options) *Door {
-	return &Door{rooms: service, opts: opts, connects: throttle.Table{Rate: connectRate}}
+	return &Door{
+		rooms: service, opts: opts, log: throttle.Logger(opts.Logger),
+		connects: throttle.Table{Rate: connectRate}, pidWrites: throttle.Table{Rate: pidRate},
+	}
 }
 
 // Accept is a [socketio.AcceptFunc].
 func (d *Door) Accept(socket *socketio.Socket, h *socketio.Handshake) (socketio.Handler, error) {
 	if !d.opts.NoRateLimits && !d.connects.Take(h.Addr, 1) {
-		return nil, errTooFast
+		return nil, socketio.ErrTryAgain
 	}
 	var auth struct{ Token, PID *string }
 	if h.Auth != nil && json.Unmarshal(h.Auth, &auth) != nil {
 		return nil, errors.New("A token must be text") //nolint:staticcheck // shown to people
 	}
-	s := &session{door: d, socket: socket}
+	s := &session{door: d, socket: socket, addr: h.Addr}
 	s.classic.Init(socket)
 	switch {
 	case auth.Token != nil:
 		s.token, s.origin = *auth.Token, chosen
 	case auth.PID != nil:
-		s.token, s.origin = *auth.PID, echoed
+		s.token, s.origin = issuedToken(*auth.PID), echoed
 	}
 
 	var identity string
@@ -67,16 +77,25 @@ func (d *Door) Accept(socket *socketio.Socket, h *socketio.Handshake) (socketio.
 	if s.origin == issued {
 		s.token = rooms.NewToken()
 	}
-	if s.origin != chosen {
-		h.PID = s.token
+	if s.origin != chosen && !h.Legacy {
+		h.PID, s.pid = s.token, &pid{issued: s.token}
 	}
-	player, err := rooms.PlayerFromToken(s.token)
+	var err error
+	if s.origin == echoed && s.pid != nil {
+		// Without the store, there is no telling who this is.
+		if h.PID, err = s.recoverPID(*auth.PID); err != nil {
+			return nil, socketio.ErrTryAgain
+		}
+	}
 	if identity != "" {
-		player, err, s.origin = rooms.PlayerFromName("host", identity), nil, chosen
+		s.player, s.origin = rooms.PlayerFromName("host", identity), chosen
+		return s, nil
 	}
-	if err != nil {
+	if s.origin != chosen && (h.Query.Has("token") || strings.HasPrefix(h.Header.Get("Authorization"), "Bearer ")) {
+		d.log.Warn("a client sent a token in its query or a header, where it names no player: put it in auth.token, as in io(url, {auth: {token}})")
+	}
+	if s.player, err = rooms.PlayerFromToken(s.token); err != nil {
 		return nil, err
 	}
-	s.pending = &arrival{player, h.Addr}
 	return s, nil
 }

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"context"
 	"sync"
 
 	"github.com/parlor/parlor/games"
@@ -40,16 +41,17 @@ func (s *session) RoomClosed(u rooms.Update, reason rooms.CloseReason) {
 	if s.classic.RoomClosed(u, s.door.opts.Heartbeat, func() { s.door.rooms.TakeNotice(s.client.Player()) }) {
 		return
 	}
-	s.socket.Emit("room-closed", struct {
-		RoomID string            `json:"roomId"`
-		Reason rooms.CloseReason `json:"reason"`
-	}{u.ID(), reason})
+	s.socket.Emit("room-closed", u.Closing(reason))
 }
 
 func (s *session) Chat(line rooms.ChatLine) { s.socket.Emit("chat-message", line) }
 
-func (s *session) Lobby(state []byte) {
-	buf := buffer(`["lobby-state",`)
-	*buf = append(*buf, state...)
+func (s *session) Lobby(state []byte) { s.Push("lobby-state", state) }
+
+func (s *session) Push(event string, data []byte) {
+	buf := buffer(`["`)
+	*buf = append(append(append(*buf, event...), `",`...), data...)
 	s.emit(buf)
 }
+
+func (s *session) Drained(ctx context.Context) error { return s.socket.Drained(ctx) }

@@ -1,205 +1,212 @@
 package native
 
 import (
-	"encoding/json"
-	"net/url"
-	"strconv"
 	"sync"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/wire/socketio"
 	"github.com/parlor/parlor/rooms"
 )
 
-// A handler returns its reply, or nil for a bare ok.
-type handler func(*session, *request) (reply any, err error)
+// A handler returns its reply, or nil for a bare ok. It acts only once it has
+// read its fields and found no error.
+type handler func(*session, *fields) (reply any, err error)
 
 var handlers = map[string]handler{
 	"create-room":   (*session).createRoom,
-	"join-room":     inRoom((*session).joinRoom),
-	"player-turn":   inRoom((*session).playerTurn),
-	"reset-board":   plain((*rooms.Client).Reset),
+	"join-room":     (*session).joinRoom,
+	"quick-match":   (*session).quickMatch,
+	"player-turn":   (*session).playerTurn,
+	"player-action": (*session).playerAction,
+	"set-player":    command(readPlayer, (*rooms.Client).SetPlayer),
+	"reset-board":   command(readVote, (*rooms.Client).Rematch),
+	"offer-draw":    command(readVote, (*rooms.Client).OfferDraw),
+	"resign":        command((*fields).match, (*rooms.Client).Resign),
+	"add-bot":       command(readLevel, (*rooms.Client).AddBot),
 	"leave-room":    plain((*rooms.Client).Leave),
 	"start-game":    plain((*rooms.Client).Start),
-	"add-bot":       inRoom((*session).addBot),
-	"kick-player":   inRoom((*session).kickPlayer),
-	"get-replay":    inRoom((*session).getReplay),
-	"quick-match":   (*session).quickMatch,
+	"kick-player":   (*session).kickPlayer,
+	"mute-player":   (*session).mutePlayer,
+	"chat":          (*session).chat,
+	"signal":        (*session).signal,
+	"get-replay":    (*session).getReplay,
+	"my-rooms":      (*session).myRooms,
 	"list-games":    (*session).listGames,
 	"list-rooms":    (*session).listRooms,
 	"watch-lobby":   (*session).watchLobby,
 	"unwatch-lobby": (*session).unwatchLobby,
-	"chat":          (*session).chat,
+	"ping":          func(*session, *fields) (any, error) { return nil, nil },
 }
 
-var requests = sync.Pool{New: func() any { return new(request) }}
+var spareFields = sync.Pool{New: func() any { return new(fields) }}
 
 func (s *session) handle(e *socketio.Event) (any, error) {
 	handle := handlers[e.Name]
 	if handle == nil {
 		return nil, rooms.Refuse(rooms.BadRequest, "There is no event called %.64q", e.Name)
 	}
-	req := requests.Get().(*request)
-	defer func() {
-		*req = request{}
-		requests.Put(req)
-	}()
-	err := req.decode(e)
-	if err == nil && req.token.set {
-		err = s.adopt(req.token.value)
-	}
-	if err != nil {
+	f := spareFields.Get().(*fields)
+	defer spareFields.Put(f)
+	defer f.reset()
+	if err := f.decode(e); err != nil {
 		return nil, err
 	}
-	return handle(s, req)
+	if token := f.text("token"); f.has("token") && f.err == nil {
+		f.err = s.adopt(token)
+	}
+	if f.err != nil {
+		return nil, f.err
+	}
+	return handle(s, f)
 }
 
-// inRoom adapts a handler that needs a room.
-func inRoom(handle func(*session, rooms.Ref, *request) (any, error)) handler {
-	return func(s *session, req *request) (any, error) {
-		if !req.roomID.set {
-			return nil, missing("roomId")
+// command makes a handler of a request that changes a room and has no reply.
+func command[T any](read func(*fields) T, do func(*rooms.Client, rooms.Ref, T) (*rooms.Snapshot, error)) handler {
+	return func(s *session, f *fields) (any, error) {
+		ref, arg := f.room(), read(f)
+		if f.err != nil {
+			return nil, f.err
 		}
-		return handle(s, rooms.Ref{ID: req.roomID.value}, req)
+		return bare(do(s.client, ref, arg))
 	}
 }
 
-// plain adapts a request that is nothing but a room.
+// plain is command for a request that is nothing but a room.
 func plain(do func(*rooms.Client, rooms.Ref) (*rooms.Snapshot, error)) handler {
-	return inRoom(func(s *session, ref rooms.Ref, _ *request) (any, error) {
-		_, err := do(s.client, ref)
-		return nil, err
-	})
-}
-
-type ok struct {
-	OK bool `json:"ok"`
-}
-
-var done = ok{true}
-
-// moved is the reply to a move: the version that it made.
-type moved uint64
-
-// entered is the reply that lets a client into a room.
-func (s *session) entered(room *rooms.Snapshot, err error) (any, error) {
-	if err != nil {
-		return nil, err
-	}
-	seat := room.SeatOf(s.client.Player())
-	reply := struct {
-		ok
-		RoomID string          `json:"roomId"`
-		Seat   *int            `json:"seat"`
-		Token  string          `json:"token"`
-		Room   json.RawMessage `json:"room"`
-	}{done, room.ID(), nil, s.token, room.AppendJSON(nil, seat)}
-	if seat >= 0 {
-		reply.Seat = &seat
-	}
-	return reply, nil
-}
-
-func (s *session) createRoom(req *request) (any, error) {
-	create := rooms.CreateRequest{Game: req.game, Options: req.options, Name: req.name, Public: req.public, Password: req.password}
-	if req.game == "" {
-		return nil, missing("game")
-	}
-	if req.roomID.set {
-		if create.ID = req.roomID.value; create.ID == "" {
-			return nil, rooms.Refuse(rooms.BadRequest, "roomId is empty; leave it out to be given a code")
+	return func(s *session, f *fields) (any, error) {
+		ref := f.room()
+		if f.err != nil {
+			return nil, f.err
 		}
+		return bare(do(s.client, ref))
 	}
-	return s.entered(s.client.Create(create))
 }
 
-func (s *session) joinRoom(ref rooms.Ref, req *request) (any, error) {
-	return s.entered(s.client.Join(ref, rooms.JoinRequest{Name: req.name, Password: req.password, Spectate: req.spectate}))
+func bare(_ *rooms.Snapshot, err error) (any, error) { return nil, err }
+
+func readLevel(f *fields) games.Level { return games.Level(f.text("level")) }
+func readVote(f *fields) rooms.Vote {
+	return rooms.Vote{Match: f.match(), Withdraw: f.flag("withdraw")}
 }
 
-func (s *session) quickMatch(req *request) (any, error) {
-	if req.game == "" {
-		return nil, missing("game")
+func readPlayer(f *fields) rooms.PlayerRequest {
+	return rooms.PlayerRequest{
+		Seat: optional(f, "seat", (*fields).seat), Ready: optional(f, "ready", (*fields).flag),
+		Name: optional(f, "name", (*fields).text), Meta: optional(f, "meta", (*fields).json),
 	}
-	return s.entered(s.client.QuickMatch(req.game, req.options, req.name))
 }
 
-func (s *session) playerTurn(ref rooms.Ref, req *request) (any, error) {
-	if req.move == nil {
-		return nil, missing("move")
+func (s *session) createRoom(f *fields) (any, error) {
+	req := rooms.CreateRequest{
+		ID: f.text("roomId"), RequestID: f.text("requestId"), Game: f.word("game"), Options: f.raw("options"),
+		Name: f.text("name"), Meta: f.json("meta"), Public: f.flag("public"), Password: f.text("password"),
+		Start: f.text("start"), Absence: f.text("absence"), Grace: f.seconds("graceSeconds"), TTL: f.seconds("ttlSeconds"),
 	}
-	version, _, err := s.client.Move(ref, rooms.MoveRequest{Move: req.move, MoveID: req.moveID, Match: uint64(req.match.value)})
+	if req.ID == "" && f.has("roomId") {
+		f.fail("roomId is empty; leave it out to be given a code")
+	}
+	if f.err != nil {
+		return nil, f.err
+	}
+	return s.entered(s.client.Create(req))
+}
+
+func (s *session) joinRoom(f *fields) (any, error) {
+	ref, req := f.room(), rooms.JoinRequest{
+		Name: f.text("name"), Meta: f.json("meta"), Password: f.text("password"),
+		Spectate: f.flag("spectate"), Seat: optional(f, "seat", (*fields).seat),
+	}
+	if f.err != nil {
+		return nil, f.err
+	}
+	at, err := s.client.Join(ref, req)
+	if err == nil && at.SeatOf(s.client.Player()) == games.Spectator {
+		s.noteWatching()
+	}
+	return s.entered(at, err)
+}
+
+func (s *session) quickMatch(f *fields) (any, error) {
+	req := rooms.QuickMatchRequest{Game: f.word("game"), Options: f.raw("options"), Name: f.text("name"), Meta: f.json("meta"), Start: f.text("start")}
+	if f.err != nil {
+		return nil, f.err
+	}
+	return s.entered(s.client.QuickMatchWith(req))
+}
+
+func (s *session) playerTurn(f *fields) (any, error) {
+	return s.play(f, f.room(), rooms.MoveRequest{Move: f.need("move").raw("move"), Turn: optional(f, "turn", (*fields).number)})
+}
+
+func (s *session) playerAction(f *fields) (any, error) {
+	return s.play(f, f.room(), rooms.MoveRequest{Action: f.word("action"), Move: f.raw("data")})
+}
+
+func (s *session) play(f *fields, ref rooms.Ref, req rooms.MoveRequest) (any, error) {
+	req.MoveID, req.Match = f.text("moveId"), f.match()
+	if f.err != nil {
+		return nil, f.err
+	}
+	version, _, err := s.client.Move(ref, req)
 	return moved(version), err
 }
 
-func (s *session) addBot(ref rooms.Ref, req *request) (any, error) {
-	_, err := s.client.AddBot(ref, games.Level(req.level))
+func (s *session) kickPlayer(f *fields) (any, error) {
+	switch ref, seat, ban := f.room(), f.need("seat").seat("seat"), f.flag("ban"); {
+	case f.err != nil:
+		return nil, f.err
+	case ban:
+		return bare(s.client.Ban(ref, seat))
+	default:
+		return bare(s.client.Kick(ref, seat))
+	}
+}
+
+func (s *session) mutePlayer(f *fields) (any, error) {
+	ref, seat, muted := f.room(), f.need("seat").seat("seat"), f.need("muted").flag("muted")
+	if f.err != nil {
+		return nil, f.err
+	}
+	return bare(s.client.Mute(ref, seat, muted))
+}
+
+func (s *session) chat(f *fields) (any, error) {
+	switch id, text, to := f.text("roomId"), f.text("text"), f.seats("to"); {
+	case f.err != nil:
+		return nil, f.err
+	case f.has("roomId"):
+		return nil, s.client.Whisper(rooms.Ref{ID: id}, text, to)
+	case to != nil:
+		return nil, rooms.Refuse(rooms.BadRequest, "to needs a roomId: everybody hears the lobby")
+	default:
+		return nil, s.client.SayInLobby(text)
+	}
+}
+
+func (s *session) signal(f *fields) (any, error) {
+	ref, to := f.room(), f.seats("to")
+	if f.err != nil {
+		return nil, f.err
+	}
+	return nil, s.client.Signal(ref, f.raw("data"), to)
+}
+
+func (s *session) watchLobby(f *fields) (any, error) {
+	name := f.text("name")
+	if f.err != nil {
+		return nil, f.err
+	}
+	if f.has("name") {
+		s.client.ForgetName() // so that an empty one clears it
+	}
+	err := s.client.WatchLobby(name)
+	if err == nil {
+		s.noteWatching()
+	}
 	return nil, err
 }
 
-func (s *session) kickPlayer(ref rooms.Ref, req *request) (any, error) {
-	if !req.seat.set {
-		return nil, missing("seat")
-	}
-	_, err := s.client.Kick(ref, req.seat.value)
-	return nil, err
-}
-
-func (s *session) getReplay(ref rooms.Ref, req *request) (any, error) {
-	replay, err := s.client.Replay(ref, uint64(req.match.value), uint64(req.from.value))
-	return struct {
-		ok
-		*rooms.Replay
-	}{done, replay}, err
-}
-
-func (s *session) listGames(*request) (any, error) {
-	type game struct {
-		Name        string          `json:"name"`
-		Title       string          `json:"title"`
-		Description string          `json:"description"`
-		MinPlayers  int             `json:"minPlayers"`
-		MaxPlayers  int             `json:"maxPlayers"`
-		Options     json.RawMessage `json:"options"`
-		Bots        bool            `json:"bots"`
-		UI          *string         `json:"ui"`
-	}
-	list := []game{}
-	for _, g := range s.door.rooms.Games() {
-		info := g.Info()
-		entry := game{info.Name, info.Title, info.Description, info.MinPlayers, info.MaxPlayers, info.Options, info.Bots, nil}
-		if info.UI != nil {
-			// A browser imports a URL only once, so an edited module needs a new one.
-			entry.UI = new("games/" + url.PathEscape(info.Name) + "/ui.js?v=" + strconv.FormatUint(xxhash.Sum64(info.UI), 36))
-		}
-		list = append(list, entry)
-	}
-	return struct {
-		ok
-		Games []game `json:"games"`
-	}{done, list}, nil
-}
-
-func (s *session) listRooms(req *request) (any, error) {
-	page, err := s.door.rooms.Listings(req.game, req.cursor)
-	return struct {
-		ok
-		*rooms.Page
-	}{done, page}, err
-}
-
-func (s *session) watchLobby(req *request) (any, error) { return nil, s.client.WatchLobby(req.name) }
-
-func (s *session) unwatchLobby(*request) (any, error) {
+func (s *session) unwatchLobby(*fields) (any, error) {
 	s.client.UnwatchLobby()
 	return nil, nil
-}
-
-func (s *session) chat(req *request) (any, error) {
-	if !req.roomID.set {
-		return nil, s.client.SayInLobby(req.text)
-	}
-	return nil, s.client.Say(rooms.Ref{ID: req.roomID.value}, req.text)
 }

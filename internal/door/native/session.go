@@ -3,7 +3,6 @@ package native
 import (
 	"crypto/subtle"
 	"net/netip"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/parlor/parlor/internal/door/classic"
@@ -17,18 +16,16 @@ type session struct {
 	door    *Door
 	socket  *socketio.Socket
 	client  *rooms.Client
-	pending *arrival // until the socket has opened
+	player  rooms.PlayerID // as the handshake named them
+	addr    netip.Addr
 	classic classic.Session
 	events  throttle.Bucket
+	ignored throttle.Bucket // refusals as rate_limited
 
 	token  string
+	pid    *pid // nil unless the client may echo one
 	origin tokenOrigin
 	seated atomic.Bool // now or ever
-}
-
-type arrival struct {
-	player rooms.PlayerID
-	addr   netip.Addr
 }
 
 type tokenOrigin uint8
@@ -40,14 +37,14 @@ const (
 )
 
 func (s *session) Opened() {
-	service, player := s.door.rooms, s.pending.player
-	s.client, s.pending = service.Connect(player, s.pending.addr, s), nil
+	service := s.door.rooms
+	s.client = service.Connect(s.player, s.addr, s)
 	if s.origin == issued {
 		return
 	}
 	s.client.Resume()
 	if s.door.opts.Classic {
-		s.classic.Reconnected(service.TakeNotice(player))
+		s.classic.Reconnected(service.TakeNotice(s.player))
 	}
 }
 
@@ -63,7 +60,7 @@ func (s *session) Event(e *socketio.Event) {
 	var reply any
 	var err error
 	switch {
-	case !s.door.opts.NoRateLimits && !s.events.Take(eventRate, max(1, weights[e.Name])):
+	case !s.door.opts.NoRateLimits && !s.events.Take(eventRate, weigh(e.Name)):
 		err = errTooFast
 	case !positional:
 		reply, err = s.handle(e)
@@ -74,10 +71,12 @@ func (s *session) Event(e *socketio.Event) {
 	}
 	if err == nil {
 		s.succeed(e, reply)
-		return
+	} else {
+		s.refuse(e, rooms.Refusal(err), positional)
 	}
+}
 
-	refusal := rooms.Refusal(err)
+func (s *session) refuse(e *socketio.Event, refusal *rooms.Error, positional bool) {
 	if s.door.opts.Refused != nil {
 		s.door.opts.Refused(refusal.Code)
 	}
@@ -92,22 +91,9 @@ func (s *session) Event(e *socketio.Event) {
 			Error *rooms.Error `json:"error"`
 		}{false, refusal})
 	}
-}
-
-func (s *session) succeed(e *socketio.Event, reply any) {
-	if !e.WantsAck {
-		return
-	}
-	switch reply := reply.(type) {
-	case nil:
-		s.socket.Ack(e.ID, done)
-	case moved:
-		buf := buffer(`[{"ok":true,"version":`)
-		*buf = append(strconv.AppendUint(*buf, uint64(reply), 10), "}]"...)
-		s.socket.AckJSON(e.ID, *buf)
-		buffers.Put(buf)
-	default:
-		s.socket.Ack(e.ID, reply)
+	if !s.door.opts.NoRateLimits && (refusal.Code == rooms.RateLimited || weigh(e.Name) == 0) && !s.ignored.Take(ignoreRate, 1) {
+		s.door.log.Warn("closed a client that keeps ignoring refusals", "code", refusal.Code)
+		s.socket.Close()
 	}
 }
 
@@ -124,6 +110,7 @@ func (s *session) adopt(token string) error {
 		return rooms.Refuse(rooms.BadRequest, "This connection already has another token")
 	}
 	s.token = token
+	s.noteToken()
 	s.client.Become(player)
 	return nil
 }

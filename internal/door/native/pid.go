@@ -1,0 +1,100 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"regexp"
+	"time"
+
+	"github.com/parlor/parlor/internal/store"
+	"github.com/parlor/parlor/internal/throttle"
+)
+
+// A client with no auth.token is sent a token of the server's as its pid, and
+// echoes that whenever it reconnects. It takes itself for recovered if it is sent
+// the same pid again.
+//
+// Most pids need no record. One is stored for a client that took up another
+// token, or that watched something, which a reconnection does not resume.
+type pid struct {
+	issued string // the token
+	// Token is the one that the client took up instead. The record is encrypted
+	// under the issued token, of which the store has only a hash.
+	Token   string `json:"token,omitempty"`
+	Watched bool   `json:"watched,omitempty"`
+}
+
+const (
+	pidPrefix   = "pid/" // part of the stored format
+	pidLifetime = 48 * time.Hour
+)
+
+// pidRate is how many records one address may write.
+var pidRate = throttle.Rate{Burst: 500, Every: 500 * time.Millisecond}
+
+// renewed matches an issued token and the suffix that makes it another pid.
+var renewed = regexp.MustCompile(`^([A-Z2-7]{26})~[A-Z2-7]{8}$`)
+
+func issuedToken(echoed string) string { return renewed.ReplaceAllString(echoed, "$1") }
+
+func (p *pid) derive(purpose string) []byte {
+	sum := sha256.Sum256([]byte(purpose + "\x00" + p.issued))
+	return sum[:]
+}
+
+func (p *pid) key() string { return pidPrefix + string(p.derive("pid")[:16]) }
+
+func (p *pid) cipher() cipher.AEAD {
+	block, _ := aes.NewCipher(p.derive("pid's key")) // the sizes are right
+	sealer, _ := cipher.NewGCMWithRandomNonce(block)
+	return sealer
+}
+
+// recoverPID reads what is known of an echoed pid, and returns the one to answer with.
+func (s *session) recoverPID(echoed string) (answer string, err error) {
+	p, from := s.pid, s.door.opts.Store
+	record, err := store.LoadSide(context.Background(), from, p.key())
+	if err != nil || !record.Found() {
+		return echoed, err
+	}
+	if text, err := p.cipher().Open(nil, nil, record.Data, nil); err == nil {
+		_ = json.Unmarshal(text, p) // it is authentic, and so our own
+	}
+	s.token = cmp.Or(p.Token, s.token)
+	if record.Until-from.Now() < pidLifetime.Milliseconds()/2 {
+		s.savePID()
+	}
+	if p.Watched {
+		return p.issued + "~" + rand.Text()[:8], nil
+	}
+	return echoed, nil
+}
+
+func (s *session) noteToken() {
+	if s.pid != nil {
+		s.pid.Token = s.token
+		s.savePID()
+	}
+}
+
+func (s *session) noteWatching() {
+	if s.pid != nil && !s.pid.Watched {
+		s.pid.Watched = true
+		s.savePID()
+	}
+}
+
+// savePID may fail. The client then has to repeat its requests on reconnecting, as one with no pid does.
+func (s *session) savePID() {
+	d, p := s.door, s.pid
+	if d.opts.NoRateLimits || d.pidWrites.Take(s.addr, 1) {
+		text, _ := json.Marshal(p) // plain fields always marshal
+		record := store.Side{Until: d.opts.Store.Now() + pidLifetime.Milliseconds(), Data: p.cipher().Seal(nil, nil, text, nil)}
+		_ = store.Overwrite(context.Background(), d.opts.Store, record.Put(p.key()))
+	}
+}

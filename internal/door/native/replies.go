@@ -1,0 +1,68 @@
+package native
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/parlor/parlor/internal/wire/socketio"
+	"github.com/parlor/parlor/rooms"
+)
+
+type ok struct {
+	OK bool `json:"ok"`
+}
+
+var (
+	done     = ok{true}
+	doneJSON = []byte(`[{"ok":true}]`)
+)
+
+// moved is the reply to a move: the version that it made.
+type moved uint64
+
+// A written reply is the JSON of its arguments, in memory that is held for it until it is sent.
+type written struct {
+	arguments []byte
+	release   func()
+}
+
+// entered is the reply that lets a client into a room.
+func (s *session) entered(room *rooms.Snapshot, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	seat := room.SeatOf(s.client.Player())
+	reply := struct {
+		ok
+		RoomID string          `json:"roomId"`
+		Seat   *int            `json:"seat"`
+		Token  string          `json:"token"`
+		Room   json.RawMessage `json:"room"`
+	}{done, room.ID(), nil, s.token, room.AppendJSON(nil, seat)}
+	if seat >= 0 {
+		reply.Seat = &seat
+	}
+	return reply, nil
+}
+
+func (s *session) succeed(e *socketio.Event, reply any) {
+	if w, isWritten := reply.(written); isWritten {
+		defer w.release()
+	}
+	if !e.WantsAck {
+		return
+	}
+	switch reply := reply.(type) {
+	case nil:
+		s.socket.AckJSON(e.ID, doneJSON)
+	case moved:
+		buf := buffer(`[{"ok":true,"version":`)
+		*buf = append(strconv.AppendUint(*buf, uint64(reply), 10), "}]"...)
+		s.socket.AckJSON(e.ID, *buf)
+		buffers.Put(buf)
+	case written:
+		s.socket.AckJSON(e.ID, reply.arguments)
+	default:
+		s.socket.Ack(e.ID, reply)
+	}
+}

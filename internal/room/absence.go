@@ -1,0 +1,102 @@
+package room
+
+// Presence is who is there, as far as one node knows.
+type Presence struct {
+	Connected Seats
+	// Absent are those who have been away past their grace period.
+	Absent Seats
+	// Attended says that somebody is playing or watching.
+	Attended bool
+}
+
+// GraceMatters reports whether the end of a player's grace period would do anything now.
+func (r *Room) GraceMatters(p *Player) bool {
+	switch grace := p.Door.SeatPolicy().Grace; {
+	case p.Bot() || grace == GraceNever:
+		return false
+	case grace == GraceAlways || r.Phase() != Playing:
+		return true
+	}
+	return r.InMatch(p) && !p.StandIn && r.Policy.Absence != AbsenceWait
+}
+
+// Overdue returns the next command that comings and goings call for, or nil.
+func (r *Room) Overdue(at Presence) Command {
+	playing := r.Phase() == Playing
+	if r.Paused() && at.Attended {
+		return resume{}
+	}
+	for i := range r.Players {
+		switch p := &r.Players[i]; {
+		case p.StandIn && at.Connected.Has(p.Seat):
+			return standIn{p.Seat, false}
+		case !at.Absent.Has(p.Seat) || !r.GraceMatters(p):
+		case playing && r.Policy.Absence == AbsenceBot:
+			return standIn{p.Seat, true}
+		case playing || p.Door.SeatPolicy().Grace == GraceAlways:
+			return forfeit{p.Seat}
+		}
+	}
+	// Outside a match, someone who is absent holds nobody up.
+	switch connected := at.Connected & r.humans(); {
+	case playing || at.Absent == 0 || connected == 0:
+	case at.Absent.Has(r.Host):
+		return passHost{connected.lowest()}
+	case r.starters(at.Absent) != 0 && r.starters(0) == 0:
+		return startWithout{at.Absent}
+	}
+	return nil
+}
+
+// The commands below are applied only to a room for which Overdue has just returned them.
+
+type forfeit struct{ seat int }
+
+func (c forfeit) apply(d *Draft) error { return d.dismiss(Departure{Seat: c.seat, Reason: Absent}) }
+
+type standIn struct {
+	seat int
+	on   bool
+}
+
+func (c standIn) apply(d *Draft) error {
+	d.edit(c.seat).StandIn = c.on
+	return nil
+}
+
+type passHost struct{ to int }
+
+func (c passHost) apply(d *Draft) error {
+	d.Host = c.to
+	return nil
+}
+
+type startWithout struct{ absent Seats }
+
+func (c startWithout) apply(d *Draft) error {
+	if d.begin(d.starters(c.absent)) != nil {
+		// The votes would have it tried for ever. Voting again shows the failure.
+		for _, seat := range d.Ready().List() {
+			d.edit(seat).Ready = false
+		}
+	}
+	return nil
+}
+
+// vacatable returns the seats that their absent holders lose if a newcomer wants one.
+func (r *Room) vacatable(absent Seats) Seats {
+	if r.Phase() != Finished || r.Policy.Absence == AbsenceWait || r.Policy.Basic {
+		return 0
+	}
+	return absent & r.humans()
+}
+
+// Open reports whether a newcomer could take a seat now, or at least ask the game for one.
+func (r *Room) Open(absent Seats) bool {
+	if r.Phase() == Playing {
+		return !r.Full() && r.joinable()
+	}
+	return !r.Full() || r.vacatable(absent) != 0
+}
+
+func (r *Room) joinable() bool { return r.Game != nil && r.Game.Info().Joinable }

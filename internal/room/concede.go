@@ -1,0 +1,88 @@
+package room
+
+import (
+	"cmp"
+
+	"github.com/parlor/parlor/games"
+)
+
+// contender returns the player behind a request to end a running match.
+func (d *Draft) contender(id PlayerID, match uint64) (*Player, error) {
+	p, err := d.actor(id)
+	if err = cmp.Or(err, d.requireMatch(match)); err != nil {
+		return nil, err
+	}
+	switch {
+	case d.Policy.Basic:
+		return nil, errBasic
+	case !d.InMatch(p):
+		return nil, errNotInMatch
+	}
+	return p, nil
+}
+
+var errNotInMatch = Refuse(NotPlaying, "You are not in this match")
+
+// Resign leaves the match, and keeps the seat for the next.
+type Resign struct {
+	Who   PlayerID
+	Match uint64 // 0 for any
+}
+
+func (c Resign) apply(d *Draft) error {
+	p, err := d.contender(c.Who, c.Match)
+	if err == nil {
+		d.withdraw(p.Seat)
+	}
+	return err
+}
+
+// withdraw takes a seat out of the running match, if it is in one.
+func (d *Draft) withdraw(seat int) {
+	if !d.InMatch(d.At(seat)) {
+		return
+	}
+	if d.play(games.Input{Kind: games.Leave, Seat: seat}) != nil {
+		d.abort() // faulty rules must not trap a player
+	}
+	p := d.edit(seat)
+	p.Out, p.Draw, p.StandIn = true, false, false
+	d.drawIfAgreed()
+}
+
+// OfferDraw is a vote to end the match as a draw.
+type OfferDraw struct {
+	Who      PlayerID
+	Match    uint64 // 0 for any
+	Withdraw bool
+}
+
+func (c OfferDraw) apply(d *Draft) error {
+	switch p, err := d.contender(c.Who, c.Match); {
+	case err != nil:
+		return err
+	case p.Draw != c.Withdraw:
+		return d.keep()
+	default:
+		d.edit(p.Seat).Draw = !c.Withdraw
+	}
+	d.drawIfAgreed()
+	return nil
+}
+
+func (r *Room) drawOffers() Seats { return r.SeatsWhere(func(p *Player) bool { return p.Draw }) }
+
+func (d *Draft) drawIfAgreed() {
+	if offers := d.drawOffers(); offers != 0 && offers == d.SeatsWhere(d.InMatch) {
+		d.finish(games.Won())
+	}
+}
+
+// declineDraw follows a move by a seat.
+func (d *Draft) declineDraw(seat int) {
+	if offers := d.drawOffers(); offers != 0 && !offers.Has(seat) {
+		for _, seat := range offers.List() {
+			d.edit(seat).Draw = false
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package room
+
+// A match that only timeouts and bots are moving, with nobody connected, goes on
+// for a few steps: enough for it to reach a person's turn. Then it is paused, and
+// costs nothing until someone returns.
+const (
+	maxIdle     = 24
+	timeoutCost = 12
+	botMoveCost = 1
+)
+
+// Pause is how far a match is from being paused, and what pauses have done to its clock.
+type Pause struct {
+	idle  int   // the cost of the steps since anyone was there
+	since int64 // 0 unless it is paused
+	until int64 // when a person's turn clock runs out all the same, or 0
+	lag   int64 // the store's clock less the match's
+}
+
+// Paused reports whether the match is waiting for someone to return.
+func (r *Room) Paused() bool { return r.Pause.since != 0 }
+
+// NextTimeout returns when a [Timeout] is due, or 0.
+func (r *Room) NextTimeout() int64 {
+	if r.Paused() {
+		return r.Pause.until
+	}
+	return r.Deadline()
+}
+
+// storeTime converts a time on the match's clock, where 0 is never.
+func (r *Room) storeTime(at int64) int64 {
+	if at == 0 {
+		return 0
+	}
+	return at + r.Pause.lag
+}
+
+// pauseIfIdle follows a step that no person asked for. It may undo the step, and pause the match instead.
+func (d *Draft) pauseIfIdle(cost int) {
+	switch {
+	case d.Finished || d.Effect == Unchanged:
+	case d.env.Attended:
+		d.Pause.idle = 0
+	case d.Pause.idle+cost <= maxIdle:
+		d.Pause.idle += cost
+	default:
+		d.revert()
+		d.Effect, d.Pause.since = Quiet, d.Clock
+		if d.botsOnTurn() == 0 {
+			d.Pause.until = d.storeTime(d.Status.TurnClock)
+		}
+	}
+}
+
+// runOutTurnClock ends a paused match on time. The game's own overdue deadline
+// comes first, and if that saves the player the match stays paused.
+func (d *Draft) runOutTurnClock() {
+	for range 2 {
+		if d.timeout() != nil {
+			break
+		}
+		if d.Finished {
+			return
+		}
+	}
+	d.revert()
+	d.Effect, d.Pause.until = Quiet, 0
+}
+
+// resume has a paused match go on. A bot that was kept from moving gets that time back.
+type resume struct{}
+
+func (resume) apply(d *Draft) error {
+	if !d.Paused() {
+		return d.keep()
+	}
+	if d.botsOnTurn() != 0 {
+		d.Pause.lag += d.Clock - d.Pause.since
+	}
+	d.Pause = Pause{lag: d.Pause.lag}
+	return nil
+}

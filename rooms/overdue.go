@@ -1,0 +1,90 @@
+package rooms
+
+import (
+	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/room"
+)
+
+const (
+	// timeoutTries is how often a game may fail at a timeout before its match is aborted.
+	timeoutTries = 3
+	// These keep a game that is always due from holding its room.
+	maxTimeoutsAtOnce = 8
+	maxOverdueAtOnce  = maxTimeoutsAtOnce + 2*games.MaxSeats
+	timeoutPause      = 10 // milliseconds
+)
+
+var errOvertaken = Refuse(WrongState, "That is no longer due")
+
+// catchUp loads the room and applies all that the clock has brought, so that a
+// late timer never lets in a late move. It comes before every request, whose
+// sender is the asker. It fails only if the store does.
+func (l *liveRoom) catchUp(asker PlayerID) error {
+	if !l.fresh || l.room != nil && l.room.Lost() {
+		if err := l.load(); err != nil {
+			l.waiting().holdOff = l.s.store.Now() + retryDelay
+			return err
+		}
+	}
+	now, timeouts := l.s.store.Now(), 0
+	for range maxOverdueAtOnce {
+		cmd := l.overdue(now, asker)
+		if _, isTimeout := cmd.(room.Timeout); isTimeout {
+			timeouts++
+		}
+		if cmd == nil || timeouts > maxTimeoutsAtOnce {
+			break
+		}
+		// Losing a race brings in another room, or news of who is connected.
+		_, err := l.apply(request{command: cmd, guard: func(*Snapshot) error {
+			if l.overdue(now, asker) != cmd {
+				return errOvertaken
+			}
+			return nil
+		}})
+		switch p := l.waiting(); {
+		case room.Is(err, GameFailed):
+			p.failures, p.failedAt, p.holdOff = p.failures+1, l.room.Status.Deadline, now+retryDelay
+		case room.Is(err, Unavailable):
+			p.holdOff = now + retryDelay
+			return err
+		default:
+			p.failures, p.holdOff = 0, now+timeoutPause
+		}
+	}
+	return nil
+}
+
+// overdue returns the earliest command that the clock calls for, or nil.
+func (l *liveRoom) overdue(now int64, asker PlayerID) room.Command {
+	r, failures := l.room, 0
+	if r == nil {
+		return nil
+	}
+	if p := l.pending; p != nil && p.failures > 0 {
+		if p.failedAt != r.Status.Deadline {
+			p.failures = 0
+		} else if now < p.holdOff {
+			return nil
+		}
+		failures = p.failures
+	}
+	l.trackAbsence()
+	timeout := r.NextTimeout()
+	timedOut := timeout != 0 && timeout <= now
+	unused := !l.present().Any() && (l.pending == nil || l.pending.visited == 0)
+	// A match that fails at everything, its abort included, still expires.
+	if unused && (!timedOut || failures >= timeoutTries) && l.s.expiry(r) <= now && l.s.presence.InTouch() {
+		return room.Expire{Touched: r.Touched}
+	}
+
+	at := l.presenceAt(now)
+	if timedOut {
+		at = l.presenceAt(timeout - 1)
+	}
+	at.Attended = at.Attended || r.Holder(asker) != nil
+	if cmd := r.Overdue(at); cmd != nil || !timedOut {
+		return cmd
+	}
+	return room.Timeout{GiveUp: failures >= timeoutTries-1}
+}
