@@ -1,4 +1,4 @@
-// The types of a script game's rules. docs/writing-a-game.md is the manual.
+// The types of a script game's rules. docs/script-games.md is the manual.
 
 /** A place at the table, counted from 0. There may be gaps: see `Context.seats`. */
 export type Seat = number;

@@ -151,8 +151,11 @@ func TestUnchanged(t *testing.T) {
 		``: true, `return { ...s }`: true, `s.n = 1`: false, `ctx.emit("x")`: false, `ctx.random()`: false, `Math.random()`: false,
 	} {
 		state, _ := start(t, compile(t, with(`actions: { try(s, seat, data, ctx) { `+body+` } }`)), 0, 1)
-		if got := report(apply(t, state, act(1, "try", ``))).Unchanged; got != want {
-			t.Errorf("%q: Unchanged is %v", body, got)
+		next := apply(t, state, act(1, "try", ``))
+		before, _ := state.Save(nil)
+		after, _ := next.Save(nil)
+		if got := report(next).Unchanged; got != want || got && string(after) != string(before) {
+			t.Errorf("%q: Unchanged is %v, from %q to %q", body, got, before, after)
 		}
 	}
 }

@@ -241,3 +241,15 @@ func TestReviveRebuildsTheSameVersion(t *testing.T) {
 		t.Error("a version must follow from the name and the rules")
 	}
 }
+
+// The version and the saved bytes are those of the first release.
+func TestAnOldMatchPlaysOn(t *testing.T) {
+	game := compile(t, countToTen)
+	equal(t, game.Info().Version, `"ab3c2ac2aa8e0463bb369ff2"`)
+	saved := "{\"now\":1767225600000,\"active\":[1]}\n{\"total\":2,\"turn\":1}\n{\"total\":2,\"turn\":1}\n\n\n\n"
+	state, err := game.Load(games.Table{Options: []byte(`{"turnSeconds":0}`), Seats: []int{0, 1}}, []byte(saved))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, play(t, state, 1, `{"add":1}`).View(0), `{"total":3,"turn":0}`)
+}

@@ -1,5 +1,5 @@
 // Package script runs games written in JavaScript, behind the same contract as
-// those written in Go. docs/writing-a-game.md describes the format.
+// those written in Go. docs/script-games.md describes the format.
 //
 // It knows nothing of files: a server watches its games folder and calls
 // [Compile], and so can a program that embeds a script.

@@ -160,7 +160,7 @@ func (s *state) forfeited() head {
 }
 
 // step calls one of the functions that change the state and, in the same
-// context, all those that describe the result.
+// call, all those that describe the result.
 func (s *state) step(op string, in games.Input, ctx games.Context) (games.State, error) {
 	call, err := s.call(op, in, ctx)
 	if err != nil {
@@ -198,8 +198,8 @@ func (s *state) step(op string, in games.Input, ctx games.Context) (games.State,
 		return nil, err
 	}
 	// The other steps change who is in the match, or when its time runs out.
-	if op == "move" || op == "action" {
-		next.report.Unchanged = !v.Drew && len(v.Events) == 0 && next.sameAs(s)
+	if (op == "move" || op == "action") && !v.Drew && len(v.Events) == 0 && next.sameAs(s) {
+		next.head, next.report.Unchanged = s.head, true
 	}
 	return next, nil
 }

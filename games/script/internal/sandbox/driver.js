@@ -164,7 +164,17 @@ function copyOf(text) {
  */
 function look(name, text, ...args) {
   fixed = 1;
-  return rules[name](name === "view" ? copyOf(text) : parse(text), ...args);
+  return rules[name](parse(text), ...args);
+}
+
+/**
+ * Is look for view(), which a step calls most.
+ * @param {string} state
+ * @param {number | null} seat
+ */
+function viewOf(state, seat) {
+  fixed = 1;
+  return rules.view(copyOf(state), seat);
 }
 
 /**
@@ -173,7 +183,7 @@ function look(name, text, ...args) {
  */
 function spectate(state) {
   try {
-    return look("view", state, null);
+    return viewOf(state, null);
   } catch (error) {
     if (error instanceof TypeError) error.message += ", in the view for a spectator, whose seat is null";
     throw error;
@@ -246,7 +256,7 @@ function answer(state, { table, seats }) {
   if (events) text += `,"events":[${events}]`;
   text += drew + shown + "}\n" + state + "\n" + open;
   for (const seat of table) {
-    const view = encode("view", look("view", state, seat), checking);
+    const view = encode("view", viewOf(state, seat), checking);
     text += "\n" + (view === open ? "" : view) + "\n";
     if (!rules.moves || !active.includes(seat)) continue;
     const moves = look("moves", view, seat);
