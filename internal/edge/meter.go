@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,8 +16,8 @@ import (
 const (
 	// requestCost is what a request counts for in Budget.Pace, beside its bytes.
 	requestCost = 4 << 10
-	// A client must take each writeChunk of a response within WriteTimeout.
-	writeChunk   = 64 << 10
+	writeChunk  = 64 << 10
+	// WriteTimeout is how long a client has to take the next 64 KiB of a response.
 	WriteTimeout = 30 * time.Second
 )
 
@@ -31,7 +30,10 @@ var errOverBudget = errors.New("too many requests from your address")
 func Meter(next http.Handler, budget *throttle.Budget, atOnce int) http.Handler {
 	running := &throttle.Count[netip.Addr]{Limit: atOnce}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		e := &exchange{ResponseWriter: w, control: *http.NewResponseController(w), budget: budget, addr: throttle.Network(Addr(r))}
+		e := &exchange{
+			ResponseWriter: w, control: *http.NewResponseController(w),
+			budget: budget, addr: throttle.Network(Addr(r)), http2: r.ProtoMajor > 1,
+		}
 		defer e.finish()
 		if !running.Add(e.addr) {
 			refuse(w)
@@ -70,9 +72,11 @@ func headSize(r *http.Request) int {
 // deadlines, so their errors are ignored.
 type exchange struct {
 	http.ResponseWriter
-	control http.ResponseController
-	budget  *throttle.Budget
-	addr    netip.Addr
+	control  http.ResponseController
+	budget   *throttle.Budget
+	addr     netip.Addr
+	http2    bool
+	deadline time.Time // for writes
 
 	mu       sync.Mutex
 	received int  // bytes of the body, which the handler is taken to keep
@@ -93,27 +97,25 @@ func (e *exchange) Evict() {
 }
 
 func (e *exchange) Write(p []byte) (written int, err error) {
-	if len(p) == 0 {
-		return e.ResponseWriter.Write(p)
-	}
 	e.budget.Resize(e, 0, len(p))
-	defer e.budget.Resize(e, len(p), 0)
-	defer e.setWriteDeadline(time.Time{}) // HTTP/2 would enforce it on an idle stream
-	for chunk := range slices.Chunk(p, writeChunk) {
-		e.setWriteDeadline(time.Now().Add(WriteTimeout))
-		n, err := e.ResponseWriter.Write(chunk)
+	for {
+		var n int
+		e.beginWrite()
+		n, err = e.ResponseWriter.Write(p[written:min(written+writeChunk, len(p))])
 		written += n
-		if err != nil {
-			return written, err
+		if err != nil || written == len(p) {
+			break
 		}
 	}
-	return written, nil
+	e.endWrite()
+	e.budget.Resize(e, len(p), 0)
+	return written, err
 }
 
 // FlushError is what [http.ResponseController.Flush] calls.
 func (e *exchange) FlushError() error {
-	e.setWriteDeadline(time.Now().Add(WriteTimeout))
-	defer e.setWriteDeadline(time.Time{})
+	e.beginWrite()
+	defer e.endWrite()
 	return e.control.Flush()
 }
 
@@ -125,16 +127,31 @@ func (e *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	return conn, buffered, err
 }
 
+// beginWrite puts the write deadline off, unless it has only just done so.
+func (e *exchange) beginWrite() {
+	if deadline := time.Now().Add(WriteTimeout); deadline.Sub(e.deadline) > time.Second {
+		e.setWriteDeadline(deadline)
+	}
+}
+
+// endWrite lifts the deadline for HTTP/2, which would enforce it on an idle stream.
+func (e *exchange) endWrite() {
+	if e.http2 {
+		e.setWriteDeadline(time.Time{})
+	}
+}
+
 func (e *exchange) setWriteDeadline(t time.Time) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.over {
+		e.deadline = t
 		_ = e.control.SetWriteDeadline(t)
 	}
 }
 
 func (e *exchange) finish() {
-	e.setWriteDeadline(time.Now().Add(WriteTimeout)) // for what net/http has yet to write
+	e.beginWrite() // for what net/http has yet to write
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.over = true

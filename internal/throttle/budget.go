@@ -44,6 +44,7 @@ type Budget struct {
 
 type account struct {
 	held     int
+	reserved int // the part of held that nobody can be evicted for
 	holdings map[Holder]holding
 }
 
@@ -76,9 +77,12 @@ func (b *Budget) grow(h Holder, growth int) {
 	if !own.evicted {
 		b.count(a, growth)
 	}
-	for a.held > b.PerAddress && b.evictLargest(a) {
+	// Reservations alone never pass a bound, so there is always someone to evict.
+	for a.held > b.PerAddress {
+		b.evictLargest(a)
 	}
-	for b.held > b.Total && b.evictLargest(b.greediest()) {
+	for b.held > b.Total {
+		b.evictLargest(b.greediest())
 	}
 	b.forgetIfEmpty(addr, a)
 }
@@ -103,11 +107,13 @@ func (b *Budget) Reserve(addr netip.Addr, n int) (release func(), ok bool) {
 		return nil, false
 	}
 	b.count(a, n)
+	a.reserved += n
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		a := b.account(addr)
 		b.count(a, -n)
+		a.reserved -= n
 		b.forgetIfEmpty(addr, a)
 	}, true
 }
@@ -167,18 +173,17 @@ func (b *Budget) forgetIfEmpty(addr netip.Addr, a *account) {
 	}
 }
 
-// greediest returns the account that holds the most. There must be one.
+// greediest returns the account that holds the most, reservations aside. There must be one.
 func (b *Budget) greediest() (most *account) {
 	for _, a := range b.accounts {
-		if most == nil || a.held > most.held {
+		if most == nil || a.held-a.reserved > most.held-most.reserved {
 			most = a
 		}
 	}
 	return most
 }
 
-// evictLargest reports false if a has only reservations left.
-func (b *Budget) evictLargest(a *account) bool {
+func (b *Budget) evictLargest(a *account) {
 	var largest Holder
 	var bytes int
 	for h, own := range a.holdings {
@@ -186,11 +191,7 @@ func (b *Budget) evictLargest(a *account) bool {
 			largest, bytes = h, own.bytes
 		}
 	}
-	if largest == nil {
-		return false
-	}
 	a.holdings[largest] = holding{bytes, true}
 	b.count(a, -bytes)
 	go largest.Evict()
-	return true
 }

@@ -89,6 +89,11 @@ func TestReservationsLeaveRoomAndEvictNobody(t *testing.T) {
 		if greedy.evicted {
 			t.Error("a reservation evicted a holder")
 		}
+		greedy.resize(0)
+		reserve(4, 100, true)
+		if !hold(b, host(5), 50).evicted {
+			t.Error("the total was passed while the greediest had only a reservation")
+		}
 	})
 }
 

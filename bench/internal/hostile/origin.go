@@ -188,11 +188,11 @@ func frame(op ws.OpCode, final bool, payload string) string {
 
 // subscribe follows a marbles game so many times over one STOMP connection.
 func (l link) subscribe(game string, times int) error {
-	frames := "CONNECT\naccept-version:1.2\n\n\x00"
+	frames := []byte("CONNECT\naccept-version:1.2\n\n\x00")
 	for id := range times {
-		frames += fmt.Sprintf("SUBSCRIBE\nid:%d\ndestination:/topic/gamestate/%s\nreceipt:%[1]d\n\n\x00", id, game)
+		frames = fmt.Appendf(frames, "SUBSCRIBE\nid:%d\ndestination:/topic/gamestate/%s\nreceipt:%[1]d\n\n\x00", id, game)
 	}
-	err := l.write(frame(ws.OpText, true, frames))
+	err := l.write(frame(ws.OpText, true, string(frames)))
 	for confirmed := 0; err == nil && confirmed < times; {
 		var reply []byte
 		reply, err = wsutil.ReadServerText(l)

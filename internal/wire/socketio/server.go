@@ -50,13 +50,13 @@ type Options struct {
 	ConnectTimeout time.Duration
 }
 
-// ErrTryAgain, or an error that wraps it, is an AcceptFunc's answer to a passing
+// ErrTryAgain is an AcceptFunc's answer, wrapped or not, to a passing
 // failure. The connection is closed without a word, so the client reconnects by
 // itself, which after a connect_error it never does.
 var ErrTryAgain = errors.New("socket.io: try again")
 
 // A Refusal is an AcceptFunc's error that also gives connect_error its data.
-type Refusal struct {
+type Refusal struct { //nolint:errname // the project's word for it
 	Message string `json:"message"`
 	Data    any    `json:"data"`
 }

@@ -25,7 +25,7 @@ type parked struct {
 	// mu keeps writers off a descriptor number that has been closed and may
 	// be someone else's. The reader needs no lock, since it does the closing.
 	mu       sync.Mutex
-	fd       int                           // -1 once closed
+	fd       int32                         // -1 once closed
 	writable atomic.Pointer[chan struct{}] // set while write waits
 }
 
@@ -41,12 +41,13 @@ func park(nc net.Conn) (link, bool) {
 	if err != nil {
 		return nil, false
 	}
-	l := new(parked)
-	if raw.Control(func(fd uintptr) { l.fd, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }) != nil || err != nil {
+	var copied int
+	if raw.Control(func(fd uintptr) { copied, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }) != nil || err != nil {
 		return nil, false
 	}
+	l := &parked{fd: int32(copied)}
 	if err := watch(l); err != nil {
-		_ = unix.Close(l.fd)
+		_ = unix.Close(copied)
 		return nil, false
 	}
 	_ = tcp.Close()
@@ -66,7 +67,7 @@ func (l *parked) serve(in *inbox, hungUp bool) (more bool) {
 
 	l.poller.forget(l)
 	l.mu.Lock()
-	_ = unix.Close(l.fd)
+	_ = unix.Close(int(l.fd))
 	l.fd = -1
 	l.mu.Unlock()
 	l.wakeWriter()
@@ -122,13 +123,13 @@ func (l *parked) shutdown(how int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.fd >= 0 {
-		_ = unix.Shutdown(l.fd, how) // fails only if the socket is already down
+		_ = unix.Shutdown(int(l.fd), how) // fails only if the socket is already down
 	}
 }
 
 // socketCall receives or sends. The call cannot block, so the scheduler is not
 // told of it.
-func socketCall(call uintptr, fd int, p []byte, flags uintptr) (int, unix.Errno) {
+func socketCall(call uintptr, fd int32, p []byte, flags uintptr) (int, unix.Errno) {
 	for {
 		n, _, errno := unix.RawSyscall6(call, uintptr(fd),
 			uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags|unix.MSG_DONTWAIT, 0, 0)

@@ -62,14 +62,14 @@ func watch(l *parked) error {
 
 	l.poller = p
 	p.mu.Lock()
-	if missing := l.fd + 1 - len(p.links); missing > 0 {
+	if missing := int(l.fd) + 1 - len(p.links); missing > 0 {
 		p.links = append(p.links, make([]*parked, missing)...)
 	}
 	p.links[l.fd] = l
 	p.mu.Unlock()
 
-	event := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLOUT | unix.EPOLLRDHUP | unix.EPOLLET, Fd: int32(l.fd)}
-	if err := unix.EpollCtl(p.fd, unix.EPOLL_CTL_ADD, l.fd, &event); err != nil {
+	event := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLOUT | unix.EPOLLRDHUP | unix.EPOLLET, Fd: l.fd}
+	if err := unix.EpollCtl(p.fd, unix.EPOLL_CTL_ADD, int(l.fd), &event); err != nil {
 		p.forget(l)
 		return fmt.Errorf("epoll_ctl: %w", err)
 	}
@@ -144,7 +144,7 @@ func (p *poller) start(l *parked, c *Conn) {
 
 // forget stops watching l. The last link takes the poller with it.
 func (p *poller) forget(l *parked) {
-	_ = unix.EpollCtl(p.fd, unix.EPOLL_CTL_DEL, l.fd, nil)
+	_ = unix.EpollCtl(p.fd, unix.EPOLL_CTL_DEL, int(l.fd), nil)
 	p.mu.Lock()
 	p.links[l.fd] = nil
 	l.again = false
