@@ -100,13 +100,14 @@ test("the workbench in a browser", async (t) => {
     for (const outsider of [0, 1, null]) assert.equal(await seat(outsider).getByText("wave from").count(), 0);
 
     const card = page.getByRole("region", { name: "Seat 2" });
-    await card.getByText("View as JSON").click();
+    await card.getByText("Its view").click();
+    await card.getByText("Send by hand").click();
     await card.getByText("Signals reach seats [0, 2]").waitFor();
     await card.getByLabel("Its JSON").fill('{"add": 1}');
     await card.getByRole("button", { name: "Send" }).click();
     await shows("#log", "It is not your turn");
     await inspect();
-    await card.getByRole("button", { name: "Leave the match" }).click();
+    await card.getByRole("button", { name: "Leave" }).click();
     await card.waitFor({ state: "detached" });
   });
 
@@ -139,6 +140,20 @@ test("the workbench in a browser", async (t) => {
     await seat(1).getByRole("heading", { name: "Your turn" }).waitFor();
     await click("Let bots play");
     await shows("#toolbar", "The match is over");
+  });
+
+  await t.test("a bot that fails gives its seat back, and bots that wait get the timeout", async (t) => {
+    const { server, page, click, shows } = await open(t);
+    const withBot = (body) => save(server, "pot/game.ts", source("game.ts").replace("  moves:", `  bot() { ${body} },\n  moves:`));
+    withBot('throw new Error("no idea")');
+    await shows("#source [data-key='2']", "Watching");
+    await page.getByLabel("Who plays seat 0").selectOption("hard");
+    await shows("#troubles", /seat 0: .*game\.ts:\d+: Error: no idea/);
+    assert.equal(await page.getByLabel("Who plays seat 0").inputValue(), "");
+    withBot("return null");
+    await page.locator(".trouble").waitFor({ state: "detached" });
+    await click("Let bots play");
+    await shows("#steps", "Timeout");
   });
 
   await t.test("a save replays the match, and errors name the author's line", async (t) => {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/parlor/parlor/games"
@@ -71,7 +72,8 @@ func (m *match) replay() {
 // record adds what came of a step to the past.
 func (m *match) record(moment scenario.Moment, step scenario.Step, err error) {
 	if err != nil {
-		m.stop = &stop{Error: err.Error(), Console: m.console.drain()}
+		cause, _, _ := strings.Cut(err.Error(), "\n") // the rest repeats the console
+		m.stop = &stop{Error: cause, Console: m.console.drain()}
 		return
 	}
 	e := entry{Moment: moment, console: m.console.drain(), turns: map[int]int{}}

@@ -35,15 +35,15 @@ export function createCard(seat, send, failed) {
   const details = h(
     "details",
     {},
-    h("summary", {}, seat === null ? "View as JSON" : "View as JSON, and send by hand"),
-    h("div", { class: "stack" }, view, audience, sender?.element),
+    h("summary", {}, "Its view"),
+    h("div", { class: "stack" }, view, audience),
   );
   const element = h(
     "section",
     { class: "seat", "aria-label": name, "--seat": seat === null ? "var(--muted)" : seatColor(seat) },
     h("div", { class: "title" }, h("h2", {}, name), controls),
     screen,
-    details,
+    h("div", { class: "drawers" }, details, sender && h("details", {}, h("summary", {}, "Send by hand"), sender.element)),
   );
 
   function fit() {
@@ -128,7 +128,7 @@ function senderForm(seat) {
     play(kind.value ? { action: kind.value, data } : { move: data ?? null });
   }
   return {
-    element: form({ class: "sender" }, submit, kind, json, h("button", {}, "Send"), button("Leave the match", () => play({ leave: true }))),
+    element: form({ class: "sender" }, submit, kind, json, h("button", {}, "Send"), button("Leave", () => play({ leave: true }))),
     /** @param {string[]} actions */
     offer: (actions) => redraw(kind, h("option", { value: "" }, "Move"), actions.map((action) => h("option", {}, action))),
   };

@@ -26,6 +26,7 @@ export default {
     if (take > state.sticks) return ctx.illegal("There are not that many left");
     state.sticks -= take;
     state.last = { seat, take };
+    console.log(state.sticks, "left"); // the workbench shows this, and a server does not
     state.turn = state.seats[(state.seats.indexOf(seat) + 1) % state.seats.length];
   },
 
