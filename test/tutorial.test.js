@@ -63,6 +63,7 @@ test("the tutorial", async (t) => {
   for (const file of remove.commands[0]) fs.rmSync(path.join(cwd, file));
   save(server, rules.file, rules.code);
   await shows("#troubles", "Play rock, paper or scissors");
+  await click("Play on from here");
   await press(0, /rock/i);
   await shows("#state", 'hands: ["rock", null]');
   await press(1, /paper/i);

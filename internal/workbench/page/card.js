@@ -10,7 +10,7 @@ import { roomState } from "./room.js";
 /** A board is given at least a phone's width, and then scaled to fit. */
 const PHONE = 360;
 
-/** Whose details are open, which outlasts their cards. @type {Map<number | null, boolean>} */
+/** The views that the author has opened or closed, which outlasts their cards. @type {Map<number | null, boolean>} */
 const opened = new Map();
 
 /**
@@ -32,10 +32,11 @@ export function createCard(seat, send, failed) {
   const view = h("div", { class: "json", role: "group", "aria-label": `${name}'s view`, tabindex: 0 });
   const audience = h("p", { class: "quiet" });
   const sender = seat === null ? null : senderForm(seat);
+  /** @type {HTMLDetailsElement} */
   const details = h(
     "details",
     {},
-    h("summary", {}, "Its view"),
+    h("summary", { onclick: () => opened.set(seat, !details.open) }, "Its view"),
     h("div", { class: "stack" }, view, audience),
   );
   const element = h(
@@ -66,10 +67,7 @@ export function createCard(seat, send, failed) {
     page = /** @type {any} */ (frame.contentWindow).attach(bench);
     draw();
   });
-  details.addEventListener("toggle", () => {
-    opened.set(seat, details.open);
-    draw();
-  });
+  details.addEventListener("toggle", draw);
 
   function draw() {
     const { game, moment, bots, jumps } = latest;

@@ -25,8 +25,9 @@ export function showTroubles(snapshot) {
       trouble(
         `Stopped at step ${played + 1}`,
         stop.error,
-        "Mend the rules and save, and it is tried again. Or play on from here.",
+        "Mend the rules and save, and it is tried again.",
         button("Skip this step", () => command("skip", {})),
+        button("Play on from here", () => command("truncate", {})),
       ),
     botError !== "" && trouble("A bot failed, and gave its seat back", botError),
     pageErrors.size > 0 && trouble("The game's page failed", [...pageErrors].join("\n")),
@@ -43,6 +44,6 @@ export async function showPageError(message, stack) {
   showTroubles(latest);
 }
 
-/** @type {(title: string, error: string, advice?: string, action?: HTMLElement) => HTMLElement} */
-const trouble = (title, error, advice, action) =>
-  h("div", { class: "trouble" }, h("h2", {}, title), h("pre", {}, error), advice && h("p", {}, advice, action));
+/** @type {(title: string, error: string, advice?: string, ...actions: HTMLElement[]) => HTMLElement} */
+const trouble = (title, error, advice, ...actions) =>
+  h("div", { class: "trouble" }, h("h2", {}, title), h("pre", {}, error), advice && h("p", {}, h("span", {}, advice), actions));
