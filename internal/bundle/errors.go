@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -14,26 +13,25 @@ import (
 
 var (
 	unresolved = regexp.MustCompile(`^Could not resolve "(.*)"$`)
-	unloadable = regexp.MustCompile(`^No loader is configured for "(.*?)" files|^Do not know how to load path`)
+	unloadable = regexp.MustCompile(`^No loader is configured for ".*" files|^Do not know how to load path`)
 )
 
 // explain makes one line of esbuild's first error: "file:line: cause".
 func (b *build) explain(messages []api.Message) error {
 	m := messages[0]
-	cause := m.Text
-	if match := unresolved.FindStringSubmatch(m.Text); match != nil {
-		cause = fmt.Sprintf("cannot import %q: %s", match[1], b.whyUnresolved(match[1], m.Notes))
-	} else if unloadable.MatchString(m.Text) {
-		cause = `cannot import this kind of file; to read it as text, add with { type: "text" }, and to serve it, put it in the folder assets`
-	} else if strings.HasPrefix(m.Text, "No matching export") && m.Location != nil && m.Location.File == "<stdin>" {
-		return fmt.Errorf("%s: the page must `export default` its mount function", b.file)
-	} else if m.PluginName == "" {
-		cause = "SyntaxError: " + cause
+	if unreadable, ok := m.Detail.(*fileError); ok {
+		return unreadable // it names a better place than the import
 	}
-	if err, ok := m.Detail.(error); ok {
-		if unreadable, ok := errors.AsType[*fileError](err); ok {
-			return unreadable // it names a better place than the import
-		}
+	cause := m.Text
+	switch specifier := unresolved.FindStringSubmatch(m.Text); {
+	case specifier != nil:
+		cause = fmt.Sprintf("cannot import %q: %s", specifier[1], b.whyUnresolved(specifier[1], m.Notes))
+	case unloadable.MatchString(m.Text):
+		cause = `cannot import this kind of file; to read it as text, add with { type: "text" }, and to serve it, put it in the folder assets`
+	case strings.HasPrefix(m.Text, "No matching export") && m.Location != nil && m.Location.File == "<stdin>":
+		return fmt.Errorf("%s: the page must `export default` its mount function", b.file)
+	case m.PluginName == "":
+		cause = "SyntaxError: " + cause
 	}
 	if m.Location == nil {
 		return fmt.Errorf("%s: %s", b.file, cause)

@@ -76,7 +76,7 @@ func (m Moment) Play(step Step) (Moment, error) {
 	case refused && step.Refused == nil:
 		return m, fmt.Errorf("refused: %w", err)
 	case refused && !strings.Contains(string(refusal), string(*step.Refused)):
-		return m, fmt.Errorf("refused with %q, which should say %q", refusal, *step.Refused)
+		return m, fmt.Errorf("refused with %q, which should say %q", string(refusal), *step.Refused)
 	case refused:
 		next = m.Refused(refusal)
 	case err != nil:

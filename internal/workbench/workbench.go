@@ -140,12 +140,12 @@ func (w *Workbench) load(build plugins.Build) {
 	})
 }
 
-func (w *Workbench) compile(build plugins.Build, print func(string)) (games.Game, error) {
+func (w *Workbench) compile(build plugins.Build, console func(string)) (games.Game, error) {
 	if build.Err != nil {
 		return nil, build.Err
 	}
 	src := build.Source
-	src.Verbose, src.Console, src.TimeLimit = true, print, w.timeLimit
+	src.Verbose, src.Console, src.TimeLimit = true, console, w.timeLimit
 	return script.Compile(src)
 }
 
