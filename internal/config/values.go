@@ -65,21 +65,26 @@ func Int(p *int, least, most int) Value {
 	}, strconv.Itoa}
 }
 
+// On takes on or off, and is true for on.
+func On(p *bool) Value { return onOrOff(p, true) }
+
 // Off takes on or off, and is true for off: a feature's zero value is on.
-func Off(p *bool) Value {
+func Off(p *bool) Value { return onOrOff(p, false) }
+
+func onOrOff(p *bool, on bool) Value {
 	return value[bool]{p, func(text string) (bool, error) {
 		switch strings.ToLower(text) {
 		case "on", "true", "yes", "1":
-			return false, nil
+			return on, nil
 		case "off", "false", "no", "0":
-			return true, nil
+			return !on, nil
 		}
 		return false, errors.New("must be on or off")
-	}, func(off bool) string {
-		if off {
-			return "off"
+	}, func(set bool) string {
+		if set == on {
+			return "on"
 		}
-		return "on"
+		return "off"
 	}}
 }
 

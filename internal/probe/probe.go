@@ -6,15 +6,18 @@
 package probe
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"reflect"
 
 	"github.com/googollee/go-socket.io/engineio"
+	"github.com/googollee/go-socket.io/engineio/session"
 	"github.com/googollee/go-socket.io/engineio/transport"
 	"github.com/googollee/go-socket.io/engineio/transport/websocket"
 	"github.com/googollee/go-socket.io/parser"
@@ -28,6 +31,7 @@ type Client struct {
 	conn    engineio.Conn
 	encoder *parser.Encoder
 	decoder *parser.Decoder
+	frames  *frames
 	lastID  uint64
 
 	// hangUp closes the socket. The library takes no context, so that is the
@@ -35,9 +39,31 @@ type Client struct {
 	hangUp context.CancelFunc
 }
 
-// Health returns nil if the server at baseURL answers list-games in time.
+// frames keeps the last frame, since the library's decoder cannot read a refusal.
+type frames struct {
+	engineio.Conn
+	last []byte
+}
+
+func (f *frames) NextReader() (session.FrameType, io.ReadCloser, error) {
+	kind, frame, err := f.Conn.NextReader()
+	if err != nil {
+		return kind, nil, err
+	}
+	defer frame.Close()
+	f.last, err = io.ReadAll(frame)
+	return kind, io.NopCloser(bytes.NewReader(f.last)), err
+}
+
+var errSignInRequired = errors.New("the server turned the connection away, as it takes no guests")
+
+// Health returns nil if the server at baseURL answers list-games in time, or
+// answers that it is for signed-in players only.
 func Health(ctx context.Context, baseURL string) error {
 	c, err := Dial(ctx, baseURL)
+	if errors.Is(err, errSignInRequired) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -82,7 +108,8 @@ func Dial(ctx context.Context, baseURL string) (*Client, error) {
 			}
 			return err
 		}
-		c.encoder, c.decoder = parser.NewEncoder(c.conn), parser.NewDecoder(c.conn)
+		c.frames = &frames{Conn: c.conn}
+		c.encoder, c.decoder = parser.NewEncoder(c.conn), parser.NewDecoder(c.frames)
 		if err := c.await(parser.Connect, 0); err != nil {
 			return err
 		}
@@ -155,6 +182,9 @@ func (c *Client) await(kind parser.Type, id uint64) error {
 		}
 		if err := c.decoder.DiscardLast(); err != nil {
 			return err
+		}
+		if header.Type == parser.Error && bytes.Contains(c.frames.last, []byte(`"code":"token_required"`)) {
+			return errSignInRequired
 		}
 		if header.Type == parser.Error || header.Type == parser.Disconnect {
 			return errors.New("the server turned the connection away")

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-
-	"github.com/parlor/parlor/internal/throttle"
 )
 
 const (
@@ -45,7 +43,7 @@ type fetched struct {
 func watchKeySet(fetch func(context.Context) ([]key, error), log *slog.Logger) *keySet {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &keySet{
-		fetch: fetch, log: throttle.Logger(log), stop: stop,
+		fetch: fetch, log: log, stop: stop,
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), pending: make(chan struct{}),
 	}
 	go func() {

@@ -1,11 +1,10 @@
 // Package signin verifies the JSON Web Tokens with which a site vouches for its
-// users. It must not know of rooms, or of how a token arrives.
+// users. It must not know of rooms or connections.
 package signin
 
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/parlor/parlor/internal/throttle"
 )
 
 const (
@@ -30,6 +31,8 @@ type Options struct {
 	KeySetURL string // has the keys that verify RS256, ES256 and EdDSA
 	// Issuer and Audience, if set, are what a token's iss and aud must be.
 	Issuer, Audience string
+	// Strict is for a server that has no guests. See [Verifier.Identify].
+	Strict bool
 	// Client fetches the key set. Nil means [http.DefaultClient].
 	Client *http.Client
 	Logger *slog.Logger
@@ -46,6 +49,8 @@ type Verifier struct {
 	parser *jwt.Parser
 	secret []byte
 	keys   *keySet // nil without a KeySetURL
+	strict bool
+	log    *slog.Logger
 }
 
 // New returns a Verifier, which must be closed. It does not wait for the key set.
@@ -61,10 +66,10 @@ func New(o Options) (*Verifier, error) {
 	if o.Audience != "" {
 		checks = append(checks, jwt.WithAudience(o.Audience))
 	}
-	v := &Verifier{parser: jwt.NewParser(checks...), secret: []byte(o.Secret)}
+	v := &Verifier{parser: jwt.NewParser(checks...), secret: []byte(o.Secret), strict: o.Strict, log: throttle.Logger(o.Logger)}
 	if o.KeySetURL != "" {
 		client := cmp.Or(o.Client, http.DefaultClient)
-		v.keys = watchKeySet(func(ctx context.Context) ([]key, error) { return fetchKeys(ctx, client, o.KeySetURL) }, o.Logger)
+		v.keys = watchKeySet(func(ctx context.Context) ([]key, error) { return fetchKeys(ctx, client, o.KeySetURL) }, v.log)
 	}
 	return v, nil
 }
@@ -74,14 +79,6 @@ func (v *Verifier) Close() {
 	if v.keys != nil {
 		v.keys.close()
 	}
-}
-
-// IsJWT reports whether a token is meant as a JWT, however damaged: it begins
-// with an encoded JSON object and a dot.
-func IsJWT(token string) bool {
-	head, _, dotted := strings.Cut(token, ".")
-	header, _ := base64.RawURLEncoding.DecodeString(head) // what decodes is enough
-	return dotted && strings.HasPrefix(string(header), "{") && strings.Contains(string(header), `"`)
 }
 
 // Verify returns a token's user. Its error is a [*Refusal] or [ErrUnavailable].

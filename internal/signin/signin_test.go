@@ -4,6 +4,8 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -102,6 +104,39 @@ func TestOnlyTheSecretSigns(t *testing.T) {
 	expect(t, v, sign(t, jwt.SigningMethodHS512, []byte(secret), "", nil), "signed with HS512")
 	expect(t, v, sign(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", nil), "signed with none")
 	expect(t, v, newSigner(t, "k").sign(t, nil), "signed with EdDSA")
+}
+
+func TestIdentify(t *testing.T) {
+	token := func(claims jwt.MapClaims) string { return sign(t, jwt.SigningMethodHS256, []byte(secret), "", claims) }
+	ada, bob := token(nil), token(jwt.MapClaims{"sub": "bob"})
+	stale, gateways := token(jwt.MapClaims{"exp": 1}), token(jwt.MapClaims{"sub": nil})
+	const guests = "a guest's own token"
+	lenient, strict := open(t, Options{Secret: secret}), open(t, Options{Secret: secret, Strict: true})
+	for i, c := range []struct {
+		v                        *Verifier
+		own, query, header, want string
+	}{
+		{lenient, "", "", "", ""},
+		{lenient, guests, "a key", "Basic YTpi", ""},
+		{lenient, ada, bob, "Bearer " + bob, "ada"},
+		{lenient, "Bearer " + ada + "\n", "", "", "ada"},
+		{lenient, guests, "", "bearer " + bob, "bob"},
+		{lenient, "", gateways, "Bearer " + bob, "bob"},
+		{lenient, gateways, bob, "", "token_invalid"},
+		{lenient, "", gateways, "Bearer " + gateways, ""},
+		{strict, "", "", "Bearer " + gateways, "token_invalid"},
+		{lenient, "", stale, "Bearer " + gateways, "token_expired"},
+		{lenient, "", gateways, "Bearer " + stale, "token_expired"},
+	} {
+		user, err := c.v.Identify(t.Context(), Credentials{c.own, url.Values{"token": {c.query}}, http.Header{"Authorization": {c.header}}})
+		got := user.ID
+		if refusal, ok := errors.AsType[*Refusal](err); ok {
+			got = string(refusal.Code)
+		}
+		if got != c.want {
+			t.Errorf("case %d: got %q, want %q", i, got, c.want)
+		}
+	}
 }
 
 func TestIsJWT(t *testing.T) {

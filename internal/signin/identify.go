@@ -1,0 +1,68 @@
+package signin
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// Credentials are the places where a client's token may be.
+type Credentials struct {
+	// Own is what only the client itself can have sent, such as auth.token.
+	Own string
+	// Query and Header may instead hold a token that a gateway gives to every request.
+	Query  url.Values
+	Header http.Header
+}
+
+// Identify returns who is signed in, or the zero User for a guest. Its errors are those of [Verifier.Verify].
+//
+// A JWT of the client's own must verify. An invalid one elsewhere is taken for
+// a gateway's, and is an error only under [Options.Strict].
+func (v *Verifier) Identify(ctx context.Context, c Credentials) (User, error) {
+	if own := withoutBearer(c.Own); IsJWT(own) {
+		return v.Verify(ctx, own)
+	}
+	var failure error
+	for _, token := range []string{c.Query.Get("token"), c.Header.Get("Authorization")} {
+		token = withoutBearer(token)
+		if !IsJWT(token) {
+			continue
+		}
+		user, err := v.Verify(ctx, token)
+		if err == nil {
+			return user, nil
+		}
+		if failure == nil || isInvalid(failure) {
+			failure = err
+		}
+	}
+	if isInvalid(failure) && !v.strict {
+		v.log.Warn("let a client in as a guest, as the JWT in its query or header does not verify", "cause", failure)
+		return User{}, nil
+	}
+	return User{}, failure
+}
+
+func isInvalid(err error) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && refusal.Code == Invalid
+}
+
+func withoutBearer(text string) string {
+	if scheme, token, ok := strings.Cut(text, " "); ok && strings.EqualFold(scheme, "Bearer") {
+		text = token
+	}
+	return strings.TrimSpace(text)
+}
+
+// IsJWT reports whether a token is meant as a JWT, however damaged: it begins
+// with an encoded JSON object and a dot.
+func IsJWT(token string) bool {
+	head, _, dotted := strings.Cut(token, ".")
+	header, _ := base64.RawURLEncoding.DecodeString(head) // what decodes is enough
+	return dotted && strings.HasPrefix(string(header), "{") && strings.Contains(string(header), `"`)
+}
