@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parlor/parlor/internal/background"
@@ -59,10 +60,11 @@ type Item struct {
 
 // A Queue is safe for concurrent use.
 type Queue struct {
-	cfg     Config
-	node    string
-	tasks   *background.Group
-	workers chan struct{}
+	cfg      Config
+	node     string
+	tasks    *background.Group
+	workers  chan struct{}
+	retrying atomic.Bool
 
 	mu   sync.Mutex
 	busy map[string]bool // the ids that this node is working on
@@ -90,9 +92,6 @@ func (q *Queue) Hurry(key string) {
 	}
 }
 
-// Pending counts the items that are yet to be delivered.
-func (q *Queue) Pending(ctx context.Context) (int, error) { return q.cfg.Store.Count(ctx, q.cfg.Name) }
-
 // poll hands out the items that are due, for as long as there are any.
 func (q *Queue) poll() {
 	ctx := q.tasks.Context()
@@ -100,22 +99,28 @@ func (q *Queue) poll() {
 		more = false
 		keys, _ := q.cfg.Store.Tagged(ctx, q.cfg.Name, "", 2*q.cfg.Workers) // the store logs its own failures
 		for _, key := range keys {
-			e, ok := q.parse(key)
-			if !ok || e.due > q.cfg.Store.Now() || !q.take(e.ID) {
-				continue
+			if e, ok := q.parse(key); ok && e.due <= q.cfg.Store.Now() && q.handOut(e) {
+				more = true
 			}
-			select {
-			case q.workers <- struct{}{}:
-			case <-ctx.Done():
-				return
-			}
-			more = true
-			q.tasks.Go(func() {
-				q.attempt(e)
-				<-q.workers
-			})
 		}
 	}
+}
+
+// handOut waits for a worker to try an entry, and reports whether one does.
+func (q *Queue) handOut(e entry) bool {
+	if q.tasks.Context().Err() != nil || !q.take(e.ID) {
+		return false
+	}
+	select {
+	case q.workers <- struct{}{}:
+	case <-q.tasks.Context().Done():
+		return false
+	}
+	q.tasks.Go(func() {
+		q.attempt(e)
+		<-q.workers
+	})
+	return true
 }
 
 // take reports whether this node was not yet working on an item. attempt undoes it.

@@ -1,0 +1,76 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/parlor/parlor/internal/store"
+)
+
+// retryPage is how many keys [Queue.RetryNow] reads at a time.
+const retryPage = 1000
+
+// A Waiting item is one that is yet to be delivered.
+type Waiting struct {
+	Item
+	In time.Duration // until its next try
+}
+
+// Pending counts the items that are yet to be delivered.
+func (q *Queue) Pending(ctx context.Context) (int, error) { return q.cfg.Store.Count(ctx, q.cfg.Name) }
+
+// Peek returns up to limit items, those to be tried soonest first. It may miss one that is being tried.
+func (q *Queue) Peek(ctx context.Context, limit int) ([]Waiting, error) {
+	keys, err := q.cfg.Store.Tagged(ctx, q.cfg.Name, "", limit)
+	if err != nil {
+		return nil, err
+	}
+	var items []Waiting
+	for _, key := range keys {
+		side, err := store.LoadSide(ctx, q.cfg.Store, key)
+		if err != nil {
+			return nil, err
+		}
+		if e, ok := q.parse(key); ok && side.Found() {
+			e.Data = side.Data
+			items = append(items, Waiting{e.Item, time.Duration(max(e.due-q.cfg.Store.Now(), 0)) * time.Millisecond})
+		}
+	}
+	return items, nil
+}
+
+// RetryNow has this node try, in the background, each item that has been put
+// off. It does nothing while an earlier call's tries are being handed out.
+func (q *Queue) RetryNow(ctx context.Context) error {
+	if !q.retrying.CompareAndSwap(false, true) {
+		return nil
+	}
+	// The keys are read first, since an item that fails again gets a later one.
+	keys, err := q.putOff(ctx)
+	q.tasks.Go(func() {
+		defer q.retrying.Store(false)
+		for _, key := range keys {
+			if e, ok := q.parse(key); ok {
+				q.handOut(e)
+			}
+		}
+	})
+	return err
+}
+
+// putOff lists the keys that are due too late to be another node's claims.
+func (q *Queue) putOff(ctx context.Context) (keys []string, err error) {
+	after := fmt.Sprintf("%s/%012x", q.cfg.Name, q.cfg.Store.Now()+lease.Milliseconds()+1)
+	for {
+		page, err := q.cfg.Store.Tagged(ctx, q.cfg.Name, after, retryPage)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, page...)
+		if len(page) < retryPage {
+			return keys, nil
+		}
+		after = page[len(page)-1]
+	}
+}
