@@ -50,9 +50,9 @@ var mayImport = map[string][]string{
 	"internal/metrics":    {},
 	"internal/probe":      {},
 	"internal/throttle":   {},
-	"internal/signin":     {"internal/throttle"},
-	"internal/history":    {"games", "internal/store"},
-	"internal/webhook":    {"internal/history", "internal/outbox", "internal/store", "internal/throttle"},
+	"internal/signin":     {"rooms", "internal/throttle"},
+	"internal/history":    {"rooms", "internal/store"},
+	"internal/webhook":    {"rooms", "internal/background", "internal/outbox", "internal/store", "internal/throttle"},
 }
 
 // anyoneMayImport are packages that import nothing of Parlor's.

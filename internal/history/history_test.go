@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -11,30 +10,26 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/parlor/parlor/internal/room"
 	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/memory"
 	"github.com/parlor/parlor/internal/store/pebble"
+	"github.com/parlor/parlor/rooms"
 )
 
 // result is a match between users, of whom "" is a guest.
-func result(id, game string, finishedAt int64, users ...string) *Match {
-	m := &Match{ID: id, Game: game, FinishedAt: finishedAt}
+func result(id, game string, finishedAt int64, users ...room.User) rooms.Result {
+	r := rooms.Result{ID: id, Game: game, FinishedAt: finishedAt}
 	for seat, user := range users {
-		m.Roster = append(m.Roster, Player{Seat: seat})
-		if user != "" {
-			m.Roster[seat].User = &user
-		}
+		r.Roster = append(r.Roster, rooms.Member{Seat: seat, User: user})
 	}
-	return m
+	return r
 }
 
-func keep(tb testing.TB, h History, matches ...*Match) {
-	var puts []store.Put
-	for _, m := range matches {
-		puts = append(puts, h.Keep(m)...)
-	}
-	room := &store.Change{Key: "room/" + matches[0].ID, To: store.Next(store.Revision{})}
-	if err := store.CommitWith(tb.Context(), h.Store, room, puts); err != nil {
+func keep(tb testing.TB, h History, matches ...rooms.Result) {
+	puts := h.Record(&rooms.Happened{Results: matches})
+	change := &store.Change{Key: "room/" + matches[0].ID, To: store.Next(store.Revision{})}
+	if err := store.CommitWith(tb.Context(), h.Store, change, puts); err != nil {
 		tb.Fatal(err)
 	}
 }
@@ -47,7 +42,7 @@ func ids(t *testing.T, h History, f Filter) (all []string) {
 			t.Fatal(err)
 		}
 		for _, data := range page.Matches {
-			var m Match
+			var m struct{ ID string }
 			if err := json.Unmarshal(data, &m); err != nil {
 				t.Fatal(err)
 			}
@@ -80,7 +75,7 @@ func TestFiltersListTheNewestFirst(t *testing.T) {
 			t.Errorf("%+v: got %v, want %v", f, got, want)
 		}
 	}
-	if _, err := h.List(t.Context(), Filter{}, "null", 2); !errors.Is(err, ErrCursor) {
+	if _, err := h.List(t.Context(), Filter{}, "null", 2); !room.Is(err, room.BadRequest) {
 		t.Errorf("a made-up cursor: %v", err)
 	}
 }
@@ -131,16 +126,16 @@ func BenchmarkPage(b *testing.B) {
 			}
 			defer s.Close()
 			h := History{s, 24 * time.Hour}
-			user := func(i int) string { return fmt.Sprint("user", i%(stored/20)) }
+			user := func(i int) room.User { return room.User(fmt.Sprint("user", i%(stored/20))) }
 			for first := 0; first < stored; first += 500 {
-				var batch []*Match
+				var batch []rooms.Result
 				for i := first; i < first+500; i++ {
 					batch = append(batch, result(fmt.Sprint(i), "go", int64(i+1), user(i), user(i+1)))
 				}
 				keep(b, h, batch...)
 			}
 			for i := 0; b.Loop(); i++ {
-				if page, err := h.List(b.Context(), Filter{User: user(i * 7919)}, "", 20); len(page.Matches) != 20 {
+				if page, err := h.List(b.Context(), Filter{User: string(user(i * 7919))}, "", 20); len(page.Matches) != 20 {
 					b.Fatal(len(page.Matches), err)
 				}
 			}

@@ -85,9 +85,28 @@ func (m *Metrics) WatchConnections(protocol string, count func() int) {
 
 // WatchRooms has count asked at each scrape. Call it once.
 func (m *Metrics) WatchRooms(count func() (int, error)) {
+	m.watchStore("parlor_rooms", "Rooms", count)
+}
+
+// WatchWebhooks has pending asked at each scrape. Call it once.
+func (m *Metrics) WatchWebhooks(pending func() (int, error)) {
+	m.watchStore("parlor_webhooks_pending", "Undelivered webhooks", pending)
+}
+
+// CountWebhooks returns a function that counts one of these results. Call it once.
+func (m *Metrics) CountWebhooks(results ...string) func(result string) {
+	counter := promauto.With(m.registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "parlor_webhooks_total",
+		Help: "Tries to deliver a webhook, and webhooks given up on.",
+	}, []string{"result"})
+	startAtZero(counter, results)
+	return func(result string) { counter.WithLabelValues(result).Inc() }
+}
+
+func (m *Metrics) watchStore(name, what string, count func() (int, error)) {
 	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "parlor_rooms",
-		Help: "Rooms in the store, which the nodes of a cluster share. NaN while the store is away.",
+		Name: name,
+		Help: what + " in the store, which the nodes of a cluster share. NaN while the store is away.",
 	}, func() float64 {
 		n, err := count()
 		if err != nil {

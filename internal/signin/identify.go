@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/parlor/parlor/rooms"
 )
 
 // Credentials are the places where a client's token may be.
@@ -22,14 +24,14 @@ type Credentials struct {
 //
 // A JWT of the client's own must verify. An invalid one elsewhere is taken for
 // a gateway's, and is an error only under [Options.Strict].
-func (v *Verifier) Identify(ctx context.Context, c Credentials) (User, error) {
-	if own := withoutBearer(c.Own); IsJWT(own) {
+func (v *Verifier) Identify(ctx context.Context, c Credentials) (rooms.User, error) {
+	if own := withoutBearer(c.Own); isJWT(own) {
 		return v.Verify(ctx, own)
 	}
 	var failure error
 	for _, token := range []string{c.Query.Get("token"), c.Header.Get("Authorization")} {
 		token = withoutBearer(token)
-		if !IsJWT(token) {
+		if !isJWT(token) {
 			continue
 		}
 		user, err := v.Verify(ctx, token)
@@ -42,9 +44,9 @@ func (v *Verifier) Identify(ctx context.Context, c Credentials) (User, error) {
 	}
 	if isInvalid(failure) && !v.strict {
 		v.log.Warn("let a client in as a guest, as the JWT in its query or header does not verify", "cause", failure)
-		return User{}, nil
+		return rooms.User{}, nil
 	}
-	return User{}, failure
+	return rooms.User{}, failure
 }
 
 func isInvalid(err error) bool {
@@ -59,9 +61,9 @@ func withoutBearer(text string) string {
 	return strings.TrimSpace(text)
 }
 
-// IsJWT reports whether a token is meant as a JWT, however damaged: it begins
+// isJWT reports whether a token is meant as a JWT, however damaged: it begins
 // with an encoded JSON object and a dot.
-func IsJWT(token string) bool {
+func isJWT(token string) bool {
 	head, _, dotted := strings.Cut(token, ".")
 	header, _ := base64.RawURLEncoding.DecodeString(head) // what decodes is enough
 	return dotted && strings.HasPrefix(string(header), "{") && strings.Contains(string(header), `"`)

@@ -1,5 +1,5 @@
 // Package signin verifies the JSON Web Tokens with which a site vouches for its
-// users. It must not know of rooms or connections.
+// users. It must not know of connections, or of what a user does.
 package signin
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/parlor/parlor/internal/throttle"
+	"github.com/parlor/parlor/rooms"
 )
 
 const (
@@ -38,11 +39,8 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// A User is whom a token vouches for.
-type User struct {
-	ID   string // the claim sub
-	Name string // the claim name as it was sent, or ""
-}
+// Player returns the player that a user is. No guest's token gives the same one.
+func Player(userID string) rooms.PlayerID { return rooms.PlayerFromName("user", userID) }
 
 // A Verifier is safe for concurrent use.
 type Verifier struct {
@@ -83,20 +81,20 @@ func (v *Verifier) Close() {
 
 // Verify returns a token's user. Its error is a [*Refusal] or [ErrUnavailable].
 // It may wait a few seconds for the key set.
-func (v *Verifier) Verify(ctx context.Context, token string) (User, error) {
+func (v *Verifier) Verify(ctx context.Context, token string) (rooms.User, error) {
 	if len(token) > maxTokenBytes {
-		return User{}, invalid("The token is over 8 KiB")
+		return rooms.User{}, invalid("The token is over 8 KiB")
 	}
 	claims := jwt.MapClaims{}
 	_, err := v.parser.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) { return v.key(ctx, t) })
 	if err != nil {
-		return User{}, explain(err)
+		return rooms.User{}, explain(err)
 	}
-	var user User
+	var user rooms.User
 	user.ID, _ = claims["sub"].(string)
 	user.Name, _ = claims["name"].(string)
 	if user.ID == "" || len(user.ID) > MaxUserBytes {
-		return User{}, invalid("The token needs a sub that is text, of 1 to 255 bytes")
+		return rooms.User{}, invalid("The token needs a sub that is text, of 1 to 255 bytes")
 	}
 	return user, nil
 }

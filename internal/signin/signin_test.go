@@ -150,8 +150,8 @@ func TestIsJWT(t *testing.T) {
 		"example.user.0123456789":          false,
 		"":                                 false,
 	} {
-		if IsJWT(token) != want {
-			t.Errorf("IsJWT(%q) is not %v", token, want)
+		if isJWT(token) != want {
+			t.Errorf("isJWT(%q) is not %v", token, want)
 		}
 	}
 }
