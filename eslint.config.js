@@ -23,7 +23,7 @@ export default [
     },
   },
   {
-    files: ["*.js", "test/**", "tools/**", "bench/**", "**/*.mjs"],
+    files: ["*.js", "test/**", "tools/**", "bench/**", "examples/site/**", "**/*.mjs"],
     languageOptions: { globals: globals.node },
   },
   // Tests hand functions to the browser. A game's rules get no globals at all.

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/parlor/parlor/internal/edge"
 	"github.com/parlor/parlor/internal/wire/socketio"
 )
 
@@ -39,6 +38,9 @@ type Handshake struct {
 }
 
 func (s *Server) authenticate(h Handshake) (identity string, err error) {
+	if s.cfg.Authenticate == nil {
+		return "", nil
+	}
 	// Shutdown does not end it: a client that is refused does not reconnect.
 	ctx, cancel := context.WithTimeout(context.Background(), authenticateTimeout)
 	defer cancel()
@@ -47,22 +49,4 @@ func (s *Server) authenticate(h Handshake) (identity string, err error) {
 		return "", socketio.ErrTryAgain
 	}
 	return identity, err
-}
-
-// authenticated puts Config.Authenticate in front of routes that have no handshake.
-func (s *Server) authenticated(next http.Handler) http.Handler {
-	if s.cfg.Authenticate == nil {
-		return next
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h := Handshake{Token: r.Header.Get("Player-Token"), Header: r.Header, Query: r.URL.Query(), Addr: edge.Addr(r)}
-		switch _, err := s.authenticate(h); {
-		case errors.Is(err, socketio.ErrTryAgain):
-			http.Error(w, ErrTryAgain.Error(), http.StatusServiceUnavailable)
-		case err != nil:
-			http.Error(w, err.Error(), http.StatusUnauthorized)
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
 }

@@ -66,6 +66,19 @@ type Config struct {
 	// AdminToken (ADMIN_TOKEN) opens the admin API and /metrics, which are closed without one.
 	AdminToken string
 
+	// AuthJWTSecret (AUTH_JWT_SECRET), of 32 bytes or more, signs in whoever has an HS256 token made with it.
+	AuthJWTSecret string
+	// AuthJWKSURL (AUTH_JWKS_URL) has the keys that do so for RS256, ES256 and EdDSA.
+	AuthJWKSURL string
+	// AuthIssuer (AUTH_ISSUER) and AuthAudience (AUTH_AUDIENCE), if set, must match a token's iss and aud.
+	AuthIssuer, AuthAudience string
+	// AuthRequired (AUTH_REQUIRED) turns away whoever has neither a token nor an identity from Authenticate.
+	AuthRequired bool
+	// WebhookURL (WEBHOOK_URL), if set, is posted events that are signed with WebhookSecret (WEBHOOK_SECRET).
+	WebhookURL, WebhookSecret string
+	// HistoryTTL (HISTORY_TTL) is how long signed-in players' results are kept. The default is 90 days.
+	HistoryTTL time.Duration
+
 	// GracePeriod (GRACE_PERIOD) is how long a player may be away from a match. The default is 2 minutes.
 	GracePeriod time.Duration
 	// RoomTTL (ROOM_TTL) is how long an unused room is kept. The default is 24 hours.
@@ -98,6 +111,7 @@ func (c Config) withDefaults() Config {
 	c.ScriptTimeLimit = cmp.Or(c.ScriptTimeLimit, script.DefaultTimeLimit)
 	c.GracePeriod = cmp.Or(c.GracePeriod, defaults.GracePeriod)
 	c.RoomTTL = cmp.Or(c.RoomTTL, defaults.RoomTTL)
+	c.HistoryTTL = cmp.Or(c.HistoryTTL, 90*24*time.Hour)
 	c.MaxRooms = cmp.Or(c.MaxRooms, defaults.MaxRooms)
 	c.PingInterval = cmp.Or(c.PingInterval, engineio.DefaultPingInterval)
 	c.PingTimeout = cmp.Or(c.PingTimeout, engineio.DefaultPingTimeout)
@@ -107,7 +121,7 @@ func (c Config) withDefaults() Config {
 
 // check catches what Go code can set and a setting cannot.
 func (c Config) check() error {
-	if min(c.ScriptTimeLimit, c.GracePeriod, c.RoomTTL, c.PingInterval, c.PingTimeout) < time.Millisecond {
+	if min(c.ScriptTimeLimit, c.GracePeriod, c.RoomTTL, c.HistoryTTL, c.PingInterval, c.PingTimeout) < time.Millisecond {
 		return errors.New("a time in server.Config must be zero, for the default, or at least a millisecond")
 	}
 	if min(c.MaxRooms, c.MaxPayload) < 0 || c.MaxRoomTTL < 0 || slices.Contains(c.Games, nil) {
@@ -129,6 +143,14 @@ func (c *Config) settings() []config.Setting {
 		setting("CLIENT_URL", config.List(&c.ClientURLs), "other origins to let in, or * (default any on loopback)"),
 		setting("TRUSTED_PROXIES", config.List(&c.TrustedProxies), "addresses or ranges whose X-Forwarded-* count"),
 		setting("ADMIN_TOKEN", config.Secret(&c.AdminToken), "opens /admin and /metrics"),
+		setting("AUTH_JWT_SECRET", config.Secret(&c.AuthJWTSecret), "signs in holders of HS256 tokens"),
+		setting("AUTH_JWKS_URL", config.Secret(&c.AuthJWKSURL), "keys of RS256, ES256 and EdDSA tokens"),
+		setting("AUTH_ISSUER", config.Text(&c.AuthIssuer), "what a token's iss must be"),
+		setting("AUTH_AUDIENCE", config.Text(&c.AuthAudience), "what a token's aud must be"),
+		setting("AUTH_REQUIRED", config.On(&c.AuthRequired), "turns guests away"),
+		setting("WEBHOOK_URL", config.Secret(&c.WebhookURL), "where events are posted"),
+		setting("WEBHOOK_SECRET", config.Secret(&c.WebhookSecret), "signs them: whsec_ and base64"),
+		c.timeSetting("HISTORY_TTL", &c.HistoryTTL, longest, "how long signed-in players' results are kept"),
 		c.storeSetting("embedded, memory or a redis:// URL (default embedded)"),
 		setting("DATA_DIR", config.Text(&c.DataDir), "folder of the embedded store"),
 		setting("ADVERTISE_URL", config.Text(&c.AdvertiseURL), "where other nodes reach this one"),

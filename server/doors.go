@@ -32,14 +32,13 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 		Classic:      !s.cfg.NoClassicAPI,
 		NoRateLimits: s.cfg.NoRateLimits,
 		Heartbeat:    s.cfg.PingInterval + s.cfg.PingTimeout,
+		History:      s.history,
 		Refused:      s.countRefusal,
 		Store:        s.store,
 		Logger:       s.log,
 	}
-	if s.cfg.Authenticate != nil {
-		options.Authenticate = func(h *socketio.Handshake, token string) (string, error) {
-			return s.authenticate(Handshake{Token: token, Auth: h.Auth, Header: h.Header, Query: h.Query, Addr: h.Addr})
-		}
+	if s.cfg.Authenticate != nil || s.verifier != nil {
+		options.Identify = s.identifySocket
 	}
 	s.sockets = socketio.NewServer(socketio.Options{Engine: engineio.Options{
 		PingInterval: s.cfg.PingInterval,
@@ -60,7 +59,7 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 
 func (s *Server) mountREST(admit admitFunc) {
 	door := rest.New(s.rooms, rest.Options{
-		NoRateLimits: s.cfg.NoRateLimits, Admit: admit, Budget: s.budget, Refused: s.countRefusal, Logger: s.log,
+		NoRateLimits: s.cfg.NoRateLimits, Admit: s.admitSignedIn(admit), Budget: s.budget, Refused: s.countRefusal, Logger: s.log,
 	})
 	routes := http.NewServeMux()
 	door.Mount(routes)

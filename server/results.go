@@ -107,10 +107,7 @@ func (s *Server) startResults() recorder {
 			return s.cfg.RecordResult(ctx, r)
 		},
 	})
-	s.onClose(func() error {
-		queue.Close()
-		return nil
-	})
+	s.onStop(queue.Close)
 	return func(h *rooms.Happened) (puts []rooms.Put) {
 		for _, r := range h.Results {
 			data, _ := json.Marshal(Result{r.ID, newMatch(r), time.UnixMilli(r.StartedAt), time.UnixMilli(r.FinishedAt)}) // a room's JSON is valid

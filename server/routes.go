@@ -74,6 +74,8 @@ func (s *Server) withAdmin(public http.Handler) http.Handler {
 		Token:        s.cfg.AdminToken,
 		NoRateLimits: s.cfg.NoRateLimits,
 		Rooms:        s.rooms,
+		History:      s.history,
+		Webhooks:     s.webhooks,
 		Scripts:      s.scripts.Status,
 		Metrics:      s.metrics.Handler(),
 		Backup:       s.backup,

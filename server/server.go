@@ -55,6 +55,7 @@ type Server struct {
 	rooms     *rooms.Service
 	sockets   *socketio.Server
 	metrics   *metrics.Metrics
+	site
 
 	guard   *edge.Guard
 	budget  *throttle.Budget
@@ -98,7 +99,7 @@ func start(cfg Config, listening net.Addr) (*Server, error) {
 // assemble checks what it can before it opens the store, so that a bad setting leaves nothing on disk.
 func (s *Server) assemble() error {
 	guard, err := edge.New(edge.Options{ClientURLs: s.cfg.ClientURLs, TrustedProxies: s.cfg.TrustedProxies, Logger: s.log})
-	if err := errors.Join(err, s.cfg.check(), s.mountPage()); err != nil {
+	if err := errors.Join(err, s.cfg.check(), s.mountPage(), s.openSite()); err != nil {
 		return err
 	}
 	if err := s.openStore(); err != nil {
@@ -147,7 +148,7 @@ func (s *Server) startRooms() (err error) {
 		OnCommit:     s.metrics.Commit,
 		OnMove:       s.metrics.Move,
 	}
-	var recorders []recorder
+	recorders := s.startSite()
 	if s.cfg.RecordResult != nil {
 		recorders = append(recorders, s.startResults())
 	}
@@ -159,10 +160,7 @@ func (s *Server) startRooms() (err error) {
 		return err
 	}
 	s.metrics.WatchRooms(s.rooms.Count)
-	s.onClose(func() error {
-		s.rooms.Close()
-		return nil
-	})
+	s.onStop(s.rooms.Close)
 	return nil
 }
 

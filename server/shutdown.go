@@ -38,6 +38,14 @@ func (s *Server) onDrain(drain func(context.Context) error) { s.drains = append(
 // onClose adds something to close once no client is left. The last added is closed first.
 func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
 
+// onStop is onClose for something that cannot fail.
+func (s *Server) onStop(stop func()) {
+	s.onClose(func() error {
+		stop()
+		return nil
+	})
+}
+
 // requests counts running handlers, so that the store outlives them.
 type requests struct {
 	mu       sync.RWMutex

@@ -16,7 +16,7 @@ test("every counter starts at 0", async (t) => {
     return scrape.match(new RegExp(`(?<=^${metric}\\{\\w+=")[^"]+(?="\\} 0$)`, "gm")).sort();
   }
 
-  const codes = /type ErrorCode =[^;]*/.exec(read("types/parlor.d.ts"))[0].match(/(?<=")\w+(?=")/g);
+  const codes = read("types/parlor.d.ts").match(/type ErrorCode =[^;]*|interface ConnectRefusal[^}]*/g).join().match(/(?<=")\w+(?=")/g);
   assert.deepEqual(await atZero("parlor_refusals_total"), codes.sort());
   const causes = /`cause`:[^|]*/.exec(read("docs/operations.md"))[0].match(/(?<= `)\w+/g);
   assert.deepEqual(await atZero("parlor_dropped_clients_total"), causes.sort());

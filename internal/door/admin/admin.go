@@ -1,5 +1,6 @@
-// Package admin serves an operator: a page, its JSON API and the metrics, behind
-// one token. It sees no more of a match than a spectator does, and sends no CORS headers.
+// Package admin serves an operator and a site's backend: a page, its JSON API and
+// the metrics, behind one token. It sees no more of a match than a spectator does,
+// and sends no CORS headers.
 package admin
 
 import (
@@ -15,8 +16,10 @@ import (
 	"time"
 
 	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/history"
 	"github.com/parlor/parlor/internal/plugins"
 	"github.com/parlor/parlor/internal/throttle"
+	"github.com/parlor/parlor/internal/webhook"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -38,19 +41,23 @@ var statuses = map[rooms.Code]int{
 	notFound:           http.StatusNotFound,
 	unsupported:        http.StatusNotImplemented,
 	rooms.BadRequest:   http.StatusBadRequest,
+	rooms.UnknownGame:  http.StatusBadRequest,
+	rooms.RoomExists:   http.StatusConflict,
 	rooms.RoomNotFound: http.StatusNotFound,
 	rooms.RateLimited:  http.StatusTooManyRequests,
 }
 
-// Options configure [New]. All but Token, Backup and NoRateLimits are required.
+// Options configure [New]. All but Token, Webhooks, Backup and NoRateLimits are required.
 type Options struct {
 	// Token opens the API and the metrics. While it is empty, nothing does.
 	Token        string
 	NoRateLimits bool
 
-	Rooms   *rooms.Service
-	Scripts func() []plugins.Status
-	Metrics http.Handler
+	Rooms    *rooms.Service
+	History  history.History
+	Webhooks *webhook.Queue
+	Scripts  func() []plugins.Status
+	Metrics  http.Handler
 	// Backup writes the store as a tar archive, if it can be.
 	Backup func(io.Writer) error
 	Logger *slog.Logger
@@ -73,9 +80,13 @@ func New(o Options) http.Handler {
 	api := http.NewServeMux()
 	api.Handle("GET /metrics", o.Metrics)
 	api.Handle("GET /admin/api/rooms", endpoint(d.listRooms))
+	api.HandleFunc("POST /admin/api/rooms", d.createRoom)
 	// The id is a parameter because a room may be called "..".
 	api.Handle("GET /admin/api/room", endpoint(d.showRoom))
 	api.Handle("DELETE /admin/api/room", endpoint(d.closeRoom))
+	api.Handle("GET /admin/api/matches", endpoint(d.listMatches))
+	api.Handle("GET /admin/api/webhooks", endpoint(d.showWebhooks))
+	api.HandleFunc("POST /admin/api/webhooks/retry", d.retryWebhooks)
 	api.Handle("GET /admin/api/games", endpoint(d.listGames))
 	api.HandleFunc("GET /admin/api/backup", d.backup)
 	api.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {

@@ -30,13 +30,24 @@ type summary struct {
 	Players []rooms.Player `json:"players"`
 }
 
-func (d *door) listRooms(r *http.Request) (any, error) {
-	query, limit := r.URL.Query(), defaultPage
-	if query.Has("limit") {
-		if limit, _ = strconv.Atoi(query.Get("limit")); limit < 1 || limit > maxPage {
-			return nil, rooms.Refuse(rooms.BadRequest, "limit must be from 1 to %d", maxPage)
-		}
+func pageSize(r *http.Request) (int, error) {
+	text := r.URL.Query().Get("limit")
+	if text == "" {
+		return defaultPage, nil
 	}
+	limit, _ := strconv.Atoi(text)
+	if limit < 1 || limit > maxPage {
+		return 0, rooms.Refuse(rooms.BadRequest, "limit must be from 1 to %d", maxPage)
+	}
+	return limit, nil
+}
+
+func (d *door) listRooms(r *http.Request) (any, error) {
+	limit, err := pageSize(r)
+	if err != nil {
+		return nil, err
+	}
+	query := r.URL.Query()
 	found, next, err := d.Rooms.List(rooms.Native, query.Get("cursor"), limit)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/parlor/parlor/internal/history"
 	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/throttle"
 	"github.com/parlor/parlor/internal/wire/socketio"
@@ -24,13 +25,20 @@ type Options struct {
 	// Heartbeat is the longest that a dead connection can go unnoticed.
 	Heartbeat time.Duration
 	// Store keeps what a reconnection needs to know of a client with no token of its own.
-	Store  store.Store
-	Logger *slog.Logger
+	Store   store.Store
+	History history.History
+	Logger  *slog.Logger
 	// Refused, if set, is told of each refusal.
 	Refused func(rooms.Code)
-	// Authenticate, if set, may refuse a connection, or name its player in
+	// Identify, if set, may refuse a connection, or name its player in
 	// place of the token. The token is "" if the client sent none.
-	Authenticate func(h *socketio.Handshake, token string) (identity string, err error)
+	Identify func(h *socketio.Handshake, token string) (Identity, error)
+}
+
+// An Identity is who the server vouches that a connection is. The zero Identity is a guest's.
+type Identity struct {
+	Player rooms.PlayerID
+	User   *rooms.User // set if they are signed in
 }
 
 // A Door joins sockets to rooms.
@@ -67,12 +75,16 @@ func (d *Door) Accept(socket *socketio.Socket, h *socketio.Handshake) (socketio.
 		s.token, s.origin = issuedToken(*auth.PID), echoed
 	}
 
-	var identity string
-	if d.opts.Authenticate != nil {
+	var who Identity
+	if d.opts.Identify != nil {
 		var err error
-		if identity, err = d.opts.Authenticate(h, s.token); err != nil {
+		if who, err = d.opts.Identify(h, s.token); err != nil {
 			return nil, err
 		}
+	}
+	if who.User != nil { // needs no token or pid, and must not be led by a guest's
+		s.player, s.user, s.token, s.origin = who.Player, who.User, "", chosen
+		return s, nil
 	}
 	if s.origin == issued {
 		s.token = rooms.NewToken()
@@ -87,8 +99,8 @@ func (d *Door) Accept(socket *socketio.Socket, h *socketio.Handshake) (socketio.
 			return nil, socketio.ErrTryAgain
 		}
 	}
-	if identity != "" {
-		s.player, s.origin = rooms.PlayerFromName("host", identity), chosen
+	if who.Player != (rooms.PlayerID{}) {
+		s.player, s.origin = who.Player, chosen
 		return s, nil
 	}
 	if s.origin != chosen && (h.Query.Has("token") || strings.HasPrefix(h.Header.Get("Authorization"), "Bearer ")) {

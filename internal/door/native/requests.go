@@ -31,6 +31,7 @@ var handlers = map[string]handler{
 	"signal":        (*session).signal,
 	"get-replay":    (*session).getReplay,
 	"my-rooms":      (*session).myRooms,
+	"my-matches":    (*session).myMatches,
 	"list-games":    (*session).listGames,
 	"list-rooms":    (*session).listRooms,
 	"watch-lobby":   (*session).watchLobby,

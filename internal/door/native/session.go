@@ -17,6 +17,7 @@ type session struct {
 	socket  *socketio.Socket
 	client  *rooms.Client
 	player  rooms.PlayerID // as the handshake named them
+	user    *rooms.User    // nil unless signed in
 	addr    netip.Addr
 	classic classic.Session
 	events  throttle.Bucket
@@ -39,6 +40,9 @@ const (
 func (s *session) Opened() {
 	service := s.door.rooms
 	s.client = service.Connect(s.player, s.addr, s)
+	if s.user != nil {
+		s.client.SignIn(*s.user)
+	}
 	if s.origin == issued {
 		return
 	}
@@ -104,6 +108,8 @@ func (s *session) adopt(token string) error {
 	}
 	player, err := rooms.PlayerFromToken(token)
 	switch {
+	case s.user != nil:
+		return rooms.Refuse(rooms.BadRequest, "This connection is signed in, and takes no token")
 	case err != nil:
 		return err
 	case s.origin == chosen || s.seated.Load():

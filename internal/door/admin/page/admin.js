@@ -1,14 +1,16 @@
 // The admin page. It calls the same API as curl would, and keeps the token in memory only.
 import { useToken } from "./api.js";
 import { $, field, reporting } from "./dom.js";
+import * as matches from "./matches.js";
 import * as rooms from "./rooms.js";
 import * as scripts from "./scripts.js";
+import * as webhooks from "./webhooks.js";
 
 /**
  * A section is a module that fills a <section> of index.html. To add one, list it here.
  * @type {{refresh: () => Promise<void>}[]}
  */
-const sections = [scripts, rooms];
+const sections = [scripts, webhooks, rooms, matches];
 
 async function refresh() {
   await Promise.all(sections.map((section) => section.refresh()));

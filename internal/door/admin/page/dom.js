@@ -37,3 +37,6 @@ export function emptyRow(text, columns) {
   Object.assign(tr.cells[0], { colSpan: columns, className: "muted" });
   return tr;
 }
+
+/** @param {number} time in Unix milliseconds */
+export const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });

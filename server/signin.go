@@ -1,0 +1,104 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/parlor/parlor/internal/door/native"
+	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/signin"
+	"github.com/parlor/parlor/internal/wire/socketio"
+	"github.com/parlor/parlor/internal/wire/sockjs"
+	"github.com/parlor/parlor/rooms"
+)
+
+// identify decides who a client is: a token's user, or else whom Authenticate names, or else a guest.
+func (s *Server) identify(h Handshake, user rooms.User) (who native.Identity, err error) {
+	identity, err := s.authenticate(h)
+	switch {
+	case err != nil:
+		return who, err
+	case user.ID != "":
+		return native.Identity{Player: signin.Player(user.ID), User: &user}, nil
+	case identity != "":
+		return native.Identity{Player: rooms.PlayerFromName("host", identity)}, nil
+	case s.cfg.AuthRequired:
+		return who, signin.ErrRequired
+	}
+	return who, nil
+}
+
+// signedIn returns the user of a client's JWT, or the zero User.
+func (s *Server) signedIn(c signin.Credentials) (rooms.User, error) {
+	if s.verifier == nil {
+		return rooms.User{}, nil
+	}
+	user, err := s.verifier.Identify(s.serving, c)
+	if errors.Is(err, signin.ErrUnavailable) {
+		err = socketio.ErrTryAgain
+	}
+	return user, err
+}
+
+func (s *Server) identifySocket(h *socketio.Handshake, token string) (who native.Identity, err error) {
+	credentials := signin.Credentials{Own: token, Query: h.Query, Header: h.Header}
+	if h.Legacy { // which has no auth
+		credentials.Own = h.Query.Get("token")
+	}
+	user, err := s.signedIn(credentials)
+	if err == nil {
+		who, err = s.identify(Handshake{Token: token, Auth: h.Auth, Header: h.Header, Query: h.Query, Addr: h.Addr}, user)
+	}
+	if refusal, ok := errors.AsType[*signin.Refusal](err); ok {
+		s.metrics.Refusal(string(refusal.Code))
+		return who, &socketio.Refusal{Message: refusal.Message, Data: map[string]signin.Code{"code": refusal.Code}}
+	}
+	return who, err
+}
+
+// authenticated guards the classic routes, which have no handshake. Who a client is goes no further.
+func (s *Server) authenticated(next http.Handler) http.Handler {
+	if s.cfg.Authenticate == nil && !s.cfg.AuthRequired {
+		return next
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch err := s.checkRequest(r); {
+		case errors.Is(err, socketio.ErrTryAgain):
+			http.Error(w, ErrTryAgain.Error(), http.StatusServiceUnavailable)
+		case err != nil:
+			http.Error(w, err.Error(), http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) checkRequest(r *http.Request) (err error) {
+	h := Handshake{Token: r.Header.Get("Player-Token"), Header: r.Header, Query: r.URL.Query(), Addr: edge.Addr(r)}
+	var user rooms.User
+	if s.cfg.AuthRequired {
+		user, err = s.signedIn(signin.Credentials{Query: h.Query, Header: h.Header})
+	}
+	// A SockJS session is many requests, and outlives its token. See admitSignedIn.
+	_, inSession := sockjs.SessionID(r)
+	if errors.Is(err, signin.ErrExpired) && inSession && strings.HasPrefix(r.URL.Path, "/game/") {
+		_, err = s.authenticate(h)
+	} else if err == nil {
+		_, err = s.identify(h, user)
+	}
+	return err
+}
+
+// admitSignedIn keeps an expired token from opening a SockJS session. admit may be nil.
+func (s *Server) admitSignedIn(admit admitFunc) admitFunc {
+	if !s.cfg.AuthRequired {
+		return admit
+	}
+	return func(r *http.Request) (release func(), err error) {
+		if _, err = s.signedIn(signin.Credentials{Query: r.URL.Query(), Header: r.Header}); err != nil || admit == nil {
+			return func() {}, err
+		}
+		return admit(r)
+	}
+}

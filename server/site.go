@@ -1,0 +1,82 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"github.com/parlor/parlor/internal/history"
+	"github.com/parlor/parlor/internal/signin"
+	"github.com/parlor/parlor/internal/webhook"
+)
+
+// site is what connects Parlor to a site. A pointer is nil without its settings.
+type site struct {
+	verifier *signin.Verifier
+	history  history.History
+	sender   *webhook.Sender
+	webhooks *webhook.Queue
+}
+
+func (c Config) signsIn() bool { return c.AuthJWTSecret != "" || c.AuthJWKSURL != "" }
+
+// checkSite refuses settings that would let the operator believe in a protection that is not there.
+func (c Config) checkSite() error {
+	switch {
+	case !c.signsIn() && (c.AuthIssuer != "" || c.AuthAudience != ""):
+		return errors.New("AUTH_ISSUER and AUTH_AUDIENCE need AUTH_JWT_SECRET or AUTH_JWKS_URL")
+	case !c.signsIn() && c.AuthRequired && c.Authenticate == nil:
+		return errors.New("AUTH_REQUIRED needs AUTH_JWT_SECRET or AUTH_JWKS_URL, or nobody could play")
+	}
+	return errors.Join(checkURL("AUTH_JWKS_URL", c.AuthJWKSURL), checkURL("WEBHOOK_URL", c.WebhookURL))
+}
+
+// checkURL does not quote the URL, which may hold a secret.
+func checkURL(setting, text string) error {
+	u, err := url.Parse(text)
+	if text != "" && (err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return fmt.Errorf("%s must be a URL that begins with https:// or http://", setting)
+	}
+	return nil
+}
+
+// openSite readies what needs no store.
+func (s *Server) openSite() (err error) {
+	if err := s.cfg.checkSite(); err != nil {
+		return err
+	}
+	if s.cfg.WebhookURL != "" {
+		if s.sender, err = webhook.NewSender(s.cfg.WebhookURL, s.cfg.WebhookSecret); err != nil {
+			return err
+		}
+		s.onStop(s.sender.Close)
+	}
+	if s.cfg.signsIn() {
+		s.verifier, err = signin.New(signin.Options{
+			Secret: s.cfg.AuthJWTSecret, KeySetURL: s.cfg.AuthJWKSURL, Issuer: s.cfg.AuthIssuer, Audience: s.cfg.AuthAudience,
+			Strict: s.cfg.AuthRequired && s.cfg.Authenticate == nil, Logger: s.log,
+		})
+		if err != nil {
+			return err
+		}
+		s.onStop(s.verifier.Close)
+	}
+	return nil
+}
+
+// startSite begins sending webhooks, and returns the recorders of results and events.
+func (s *Server) startSite() (recorders []recorder) {
+	s.history = history.History{Store: s.store, TTL: s.cfg.HistoryTTL}
+	if s.verifier != nil {
+		recorders = append(recorders, s.history.Record)
+	}
+	if s.sender != nil {
+		count := s.metrics.CountWebhooks(webhook.Delivered, webhook.Failed, webhook.Dropped)
+		s.webhooks = webhook.Start(webhook.Config{Store: s.store, Send: s.sender.Send, MaxPending: webhook.MaxPending, Count: count, Logger: s.log})
+		s.metrics.WatchWebhooks(func() (int, error) { return s.webhooks.Pending(context.Background()) })
+		s.onStop(s.webhooks.Close)
+		recorders = append(recorders, s.webhooks.Record)
+	}
+	return recorders
+}

@@ -1,0 +1,68 @@
+// Types for a site's backend: the admin API's bodies, and webhooks.
+// Copy it into your project beside parlor.d.ts.
+
+import type { GameChoice, Level, MatchResult, Player, Refusal, Room, RoomSettings } from "./parlor";
+
+// Rooms
+
+/** A seat that is kept for a user, named by their token's `sub`, or given to a bot. */
+export type ReservedSeat = { user: string; name?: string } | { bot: Level };
+
+/** A room with its seats taken in order. `absence` defaults to "wait". */
+export type NewRoom = GameChoice & RoomSettings & { seats: ReservedSeat[]; requestId?: string };
+
+export interface RoomMade {
+  roomId: string;
+}
+
+export interface RoomDeleted {
+  closed: string;
+}
+
+export interface RoomPage {
+  total: number;
+  rooms: { roomId: string; game: string; status: Room["status"]; players: Player[] }[];
+  cursor: string | null;
+}
+
+export interface MatchPage {
+  /** Newest first. */
+  matches: MatchResult[];
+  cursor: string | null;
+}
+
+export interface ScriptList {
+  /** `version` is the one being served, and `error` says why the file does not load. Either may be empty. */
+  games: { name: string; file: string; version: string; error: string }[];
+}
+
+export interface Failure {
+  error: Refusal;
+}
+
+// Webhooks
+
+/** Each webhook's `data`, by its `type`. */
+export interface WebhookData {
+  "match.started": Omit<MatchResult, "outcome" | "finishedAt">;
+  "match.finished": MatchResult;
+  /** It has become the turn of a signed-in player who is not connected. `deadline` is in Unix milliseconds. */
+  "turn.started": { roomId: string; game: string; seat: number; user: string; deadline: number | null };
+  "room.closed": { roomId: string; game: string; reason: string };
+}
+
+/** A webhook's body. Testing `type` narrows `data`. `timestamp` is when it happened, in ISO 8601. */
+export type Webhook = {
+  [Type in keyof WebhookData]: { type: Type; timestamp: string; data: WebhookData[Type] };
+}[keyof WebhookData];
+
+export interface WebhookStatus {
+  /** Whether `WEBHOOK_URL` is set. */
+  enabled: boolean;
+  /** How many events are yet to be delivered. */
+  pending: number;
+  /** The first of them, by `nextTry`, which is in Unix milliseconds. */
+  events: { id: string; type: string; roomId: string; tries: number; nextTry: number }[];
+  /** The latest failure on any node, at a time in Unix milliseconds. */
+  lastError: { message: string; at: number } | null;
+}
