@@ -8,22 +8,21 @@ const { io } = await import(`${server}/socket.io/socket.io.esm.min.js`);
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const socket = io(server, { auth: { token: (sessionStorage.token ??= randomId()) } });
 const ask = (event, request) => socket.emitWithAck(event, request).then((reply) => reply.ok || say(reply.error.message));
+const causes = { timeout: ": the time for a move ran out", forfeit: ": the loser left, or was away too long" };
 let joined;
 
-function show({ roomId, match, seat, active, outcome, view }) {
+function show({ roomId, match, turn, seat, active, options, outcome, view }) {
   joined = roomId;
-  if (!view) say(joined ? "Waiting for an opponent" : "Not in a game");
-  else if (!outcome) say(active.includes(seat) ? "Your turn" : "Their turn");
-  else say(outcome.winners.length === 0 ? "A draw" : outcome.winners.includes(seat) ? "You win" : "You lose");
-  const cells = (view?.board ?? []).map((mark, cell) => {
-    const onclick = () => ask("player-turn", { roomId, match, move: { cell }, moveId: randomId() });
-    return Object.assign(document.createElement("button"), { textContent: mark, onclick });
-  });
-  document.querySelector("#board").replaceChildren(...cells);
+  if (!view && !outcome) say(joined ? "Waiting for an opponent" : "Not in a game");
+  else if (!outcome) say(`${active.includes(seat) ? "Your" : "Their"} turn: move within ${options.turnSeconds} s, or lose`);
+  else say(outcome.winners.length === 0 ? "A draw" : `You ${outcome.winners.includes(seat) ? "win" : "lose"}${causes[outcome.reason] ?? ""}`);
+  const play = (cell) => ask("player-turn", { roomId, match, turn, move: { cell }, moveId: randomId() });
+  const button = (mark, cell) => Object.assign(document.createElement("button"), { textContent: mark, onclick: () => play(cell) });
+  document.querySelector("#board").replaceChildren(...(view?.board ?? []).map(button));
 }
 
 // Each connection is followed by the room-state of any seat that the token still holds.
-socket.on("connect", () => show({})).on("room-state", show).on("room-closed", () => show({}));
+socket.on("connect", () => show({})).on("room-state", show).on("room-closed", ({ seat, outcome }) => show({ seat, outcome }));
 document.querySelector("#play").onclick = async () => {
   if (joined) await ask("leave-room", { roomId: joined });
   await ask("quick-match", { game: "tictactoe" });
