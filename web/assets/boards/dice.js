@@ -7,6 +7,9 @@ const SIDE = 5;
 /** A drag picks a die only this near its middle, in dice, so that a diagonal misses the neighbours. */
 const REACH = 0.42;
 
+/** A fast drag is reported in long strides, which are followed in steps of this many pixels. */
+const STEP_PX = 6;
+
 const CELLS = Array.from({ length: SIDE * SIDE }, (_, cell) => cell);
 
 /** @type {(cell: number) => [x: number, y: number]} */
@@ -14,6 +17,14 @@ const middle = (cell) => [(cell % SIDE) + 0.5, Math.floor(cell / SIDE) + 0.5];
 
 /** @type {(a: number, b: number) => boolean} */
 const touching = (a, b) => middle(a).every((n, axis) => Math.abs(n - middle(b)[axis]) <= 1);
+
+/**
+ * The die in line between two that are two apart, whose middle a drag may have swerved around.
+ *
+ * @type {(a: number, b: number) => number | undefined}
+ */
+const between = (a, b) =>
+  middle(a).every((n, axis) => [0, 2].includes(Math.abs(n - middle(b)[axis]))) ? (a + b) / 2 : undefined;
 
 /**
  * @param {{spelled(word: string): void, released(): void}} listener
@@ -36,6 +47,7 @@ export function diceTray(listener) {
   /** Where the pointer went down, while it is down. @type {number | null} */
   let origin = null;
   let dragged = false;
+  let pointer = { clientX: 0, clientY: 0 };
 
   /** @param {number[]} cells */
   function light(cells) {
@@ -50,7 +62,7 @@ export function diceTray(listener) {
     listener.spelled(path.map((cell) => faces[cell]).join(""));
   }
 
-  /** @type {(event: PointerEvent, reach: number) => number | undefined} */
+  /** @type {(point: typeof pointer, reach: number) => number | undefined} */
   function dieAt({ clientX, clientY }, reach) {
     const box = grid.getBoundingClientRect();
     const x = ((clientX - box.left) / box.width) * SIDE;
@@ -60,24 +72,41 @@ export function diceTray(listener) {
     return nearest <= reach ? distances.indexOf(nearest) : undefined;
   }
 
+  /** @type {(cell: number, origin: number) => void} */
+  function dragTo(cell, origin) {
+    if (cell === origin && !dragged) return;
+    if (!dragged) spell([origin]);
+    dragged = true;
+    const last = path[path.length - 1];
+    const skipped = between(last, cell);
+    if (cell === path.at(-2)) spell(path.slice(0, -1));
+    else if (path.includes(cell)) return;
+    else if (touching(cell, last)) spell([...path, cell]);
+    else if (skipped !== undefined && !path.includes(skipped)) spell([...path, skipped, cell]);
+  }
+
   grid.addEventListener("pointerdown", (event) => {
     const cell = dieAt(event, 1);
     if (cell === undefined || event.button !== 0 || !grid.classList.contains("live")) return;
     event.preventDefault();
     grid.setPointerCapture(event.pointerId);
     origin = cell;
+    pointer = event;
     dragged = false;
     // A tap adds to the word, takes it back to before that die, or begins another.
     if (path.includes(cell)) spell(path.slice(0, path.indexOf(cell)));
     else spell(path.length > 0 && touching(cell, path[path.length - 1]) ? [...path, cell] : [cell]);
   });
   grid.addEventListener("pointermove", (event) => {
-    const cell = origin === null ? undefined : dieAt(event, REACH);
-    if (origin === null || cell === undefined || (cell === origin && !dragged)) return;
-    if (!dragged) spell([origin]);
-    dragged = true;
-    if (cell === path.at(-2)) spell(path.slice(0, -1));
-    else if (!path.includes(cell) && touching(cell, path[path.length - 1])) spell([...path, cell]);
+    if (origin === null) return;
+    const { clientX: x, clientY: y } = pointer;
+    const [dx, dy] = [event.clientX - x, event.clientY - y];
+    const steps = Math.ceil(Math.hypot(dx, dy) / STEP_PX);
+    for (let step = 1; step <= steps; step++) {
+      const cell = dieAt({ clientX: x + (dx * step) / steps, clientY: y + (dy * step) / steps }, REACH);
+      if (cell !== undefined) dragTo(cell, origin);
+    }
+    pointer = event;
   });
   grid.addEventListener("pointerup", () => {
     if (origin !== null && dragged) listener.released();

@@ -8,6 +8,11 @@ import { count } from "../words.js";
 const SHAKE_MS = 1100;
 const OPEN_MS = 900;
 
+const terms = {
+  hide: "A wrong guess pays you this many. A right one costs you the bet.",
+  bet: "A right guess wins you this many. A wrong one costs the number hidden.",
+};
+
 /** @type {Mount<MarblesView>} */
 export default function mount(root, host) {
   const heaps = h("div", { class: "marbles-heaps" });
@@ -21,19 +26,10 @@ export default function mount(root, host) {
   /** Set while a round is being revealed. */
   let timer = 0;
   let asked = "";
-  let sending = false;
 
   /** @type {(n: number, seat: number) => HTMLElement[]} */
   const marbles = (n, seat) =>
     Array.from({ length: n }, () => h("i", { class: "marble", "--seat": `var(--glass-${seat})` }));
-
-  /** @param {unknown} move */
-  async function send(move) {
-    if (sending) return;
-    sending = true;
-    await host.move(move);
-    sending = false;
-  }
 
   /** @type {(state: string, contents: HTMLElement[] | string, text: string) => void} */
   function showHand(state, contents, text) {
@@ -45,7 +41,12 @@ export default function mount(root, host) {
 
   /** @param {MarblesRound} round */
   function result({ hider, hidden, bet, guess, correct }) {
-    return `${host.name(hider)} hid ${hidden}. ${host.name(1 - hider)} bet ${bet} on ${guess}, and was ${correct ? "right" : "wrong"}.`;
+    const [hiding, guessing] = [host.name(hider), host.name(1 - hider)];
+    const owed = correct ? bet : hidden;
+    const paid = room.view.paid ?? owed;
+    const what = paid < owed ? "all they had" : correct ? "the bet" : "the number hidden";
+    const call = `${guessing} bet ${bet} on ${guess}, and was ${correct ? "right" : "wrong"}`;
+    return `${hiding} hid ${hidden}. ${call}. ${correct ? hiding : guessing} pays ${paid}, ${what}.`;
   }
 
   /** @param {MarblesRound} round */
@@ -114,8 +115,9 @@ export default function mount(root, host) {
     label();
     return form(
       {},
-      () => send({ [action]: slider.valueAsNumber }),
+      () => host.move({ [action]: slider.valueAsNumber }),
       h("label", { for: slider.id }, `How many will you ${action}?`),
+      h("small", {}, terms[action]),
       h(
         "div",
         { class: "marbles-amount" },
@@ -129,7 +131,7 @@ export default function mount(root, host) {
 
   function callPicker() {
     const call = (/** @type {string} */ label) =>
-      button(label, () => send({ guess: label.toLowerCase() }), { class: "primary" });
+      button(label, () => host.move({ guess: label.toLowerCase() }), { class: "primary" });
     return h(
       "div",
       { role: "group", "aria-labelledby": "marbles-call" },
@@ -147,6 +149,13 @@ export default function mount(root, host) {
       if (settled && next.view.lastRound && !matchMedia("(prefers-reduced-motion: reduce)").matches)
         reveal(next.view.lastRound);
       else draw();
+    },
+    describe({ seat, move }) {
+      if (seat === null || !move) return undefined;
+      const name = host.name(seat);
+      if ("hide" in move) return `${name} hid ${count(move.hide, "marble")}`;
+      if ("bet" in move) return `${name} bet ${count(move.bet, "marble")}`;
+      return "guess" in move ? `${name} guessed ${move.guess}` : undefined;
     },
     destroy: () => clearTimeout(timer),
   };

@@ -142,8 +142,12 @@ export default function mount(root, host) {
       );
       const mark = last === null ? null : board[last];
       if (last === null || mark === null || last === lastBefore) return;
-      host.announce(`${host.name(marks.indexOf(mark))} played ${mark} at ${place(last)}.`);
+      if (!room.step) host.announce(`${host.name(marks.indexOf(mark))} played ${mark} at ${place(last)}.`);
       bringIntoView(cells[last]);
+    },
+    describe({ seat, move }) {
+      if (seat === null || !move || !("cell" in move)) return undefined;
+      return `${host.name(seat)} played ${room.view.marks[seat]} at ${place(move.cell)}`;
     },
     destroy: () => fitting.disconnect(),
   };

@@ -1,6 +1,6 @@
 // Word grid: finding words against the clock, and the reckoning between rounds.
 
-/** @import { Match, Mount, WordGridOptions, WordGridView } from "../../../types/parlor" */
+/** @import { Match, Mount, ReplayStep, WordGridOptions, WordGridView } from "../../../types/parlor" */
 import { button, form, h, offerFocus, redraw, seatColor } from "../dom.js";
 import { count } from "../words.js";
 
@@ -22,6 +22,9 @@ const headlines = { preround: "Get ready", inround: "Find words!", postround: "R
 const readiness = { preround: "I'm ready", inround: "I'm done", postround: "Next round", gameover: "" };
 const faults = { duplicate: "shared", invalid: "not a word" };
 
+/** @param {ReplayStep} [step] */
+const wordOf = (step) => (step?.move && "word" in step.move ? step.move.word : undefined);
+
 /** @type {Mount<WordGridView, WordGridOptions>} */
 export default function mount(root, host) {
   const caption = h("p", { class: "words-caption" });
@@ -36,8 +39,10 @@ export default function mount(root, host) {
     enterkeyhint: "send",
   });
   const tray = diceTray({ spelled: (word) => (input.value = word), released: submit });
-  input.addEventListener("input", () => tray.trace(input.value));
-  const entry = form({ class: "joined words-entry" }, submit, input, h("button", { class: "primary" }, "Add"));
+  input.addEventListener("input", () => tray.trace(typed()));
+  // Leaves the focus where it is, so that typing goes on.
+  const add = h("button", { class: "primary", onmousedown: (event) => event.preventDefault() }, "Add");
+  const entry = form({ class: "joined words-entry" }, submit, input, add);
   const mine = h("ul", { class: "words-list", "aria-label": "Your words" });
   const scores = h("ul", { class: "words-scores", "aria-label": "Scores" });
   const reckoning = h("div", { class: "words-sheets" });
@@ -57,12 +62,33 @@ export default function mount(root, host) {
   /** @type {Match<WordGridView, WordGridOptions>} */
   let room;
   let timer = 0;
+  /** Words that the server has yet to answer. @type {Set<string>} */
+  const unsent = new Set();
+
+  /** The dice have no accents. */
+  const typed = () => input.value.trim().toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
 
   async function submit() {
-    const word = input.value.trim();
+    const word = typed();
     input.value = "";
     tray.trace("");
-    if (word && (await host.move({ word }))) host.announce(`Added ${word}.`);
+    if (matchMedia("(pointer: fine)").matches || add.matches(":focus")) input.focus({ preventScroll: true });
+    if (!word) return;
+    unsent.add(word);
+    drawWords();
+    if (await host.move({ word })) host.announce(`Added ${word}.`);
+    unsent.delete(word);
+    drawWords();
+  }
+
+  function drawWords() {
+    const { phase, words } = room.view;
+    const all = [...new Set([...words, ...unsent])].reverse();
+    mine.hidden = phase !== "inround" || all.length === 0;
+    redraw(
+      mine,
+      all.map((word) => h("li", { class: words.includes(word) ? "chip" : "chip unsent" }, word)),
+    );
   }
 
   function readyToType() {
@@ -175,18 +201,14 @@ export default function mount(root, host) {
     update(next) {
       const before = room;
       room = next;
-      const { phase, round, board, words } = room.view;
+      const { phase, round, board } = room.view;
       const playing = room.seat !== null && room.active.includes(room.seat);
       const hunting = playing && phase === "inround";
       const ready = room.seat !== null && room.view.done[room.seat];
 
       tray.show(board, hunting);
       entry.hidden = !hunting;
-      mine.hidden = phase !== "inround" || words.length === 0;
-      redraw(
-        mine,
-        words.toReversed().map((word) => h("li", { class: "chip" }, word)),
-      );
+      drawWords();
       redraw(scores, seats().map(scoreRow));
       done.hidden = !playing;
       done.ariaDisabled = ready ? "true" : null; // a disabled button would lose the focus
@@ -200,13 +222,19 @@ export default function mount(root, host) {
       );
       host.headline(playing || phase !== "inround" ? headlines[phase] : "Round in play");
 
-      if (before?.view.phase === phase && before.view.round === round) return;
+      const same = before?.view.phase === phase && before.view.round === round;
+      if (room.step || !same) tray.trace(wordOf(room.step) ?? "");
+      if (same) return;
       input.value = "";
-      tray.trace("");
       host.announce(caption.textContent ?? "");
       reckon(before?.active.length > 0);
-      if (before) bringIntoView();
+      if (before && !room.step) bringIntoView();
       if (hunting) readyToType();
+    },
+    describe(step) {
+      if (step.seat === null) return headlines[room.view.phase] || "The last round ended";
+      const word = wordOf(step);
+      return step.move ? `${host.name(step.seat)} ${word ? `found “${word}”` : "was ready to go on"}` : undefined;
     },
     destroy: () => clearTimeout(timer),
   };
