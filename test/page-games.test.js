@@ -5,7 +5,7 @@ import path from "node:path";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, until } from "./support/client.js";
-import { audit, cell, heading, isTold, mark, pair, press, sees, start, visit } from "./support/page.js";
+import { announced, audit, cell, heading, isTold, mark, pair, press, sees, start, visit } from "./support/page.js";
 import { root, startServer, tempDir } from "./support/server.js";
 
 const countToThree = (extra) => `export default {
@@ -99,7 +99,7 @@ test("games on the page", async (t) => {
     await cell(bo, 8).click();
     await isTold(bo, "It is not your turn yet.");
     await mark(ada, 0);
-    await bo.locator("#announcer").getByText("Ada played X at row 1, column 1.").waitFor({ state: "attached" });
+    await announced(bo, "Ada played X at row 1, column 1.");
     await mark(bo, 3);
     await bo.reload();
     await bo.getByRole("button", { name: "O, row 2, column 1, last move" }).waitFor();
@@ -115,7 +115,7 @@ test("games on the page", async (t) => {
     await press(bo, "Replay");
     await sees(bo, "Step 0 of 5");
     await press(bo, "Next step");
-    await sees(bo, "Step 1 of 5 · Ada");
+    await sees(bo, "Step 1 of 5 · Ada played X at row 1, column 1");
     await until(async () => (await bo.locator(".ttt-grid .mark").count()) === 1);
     await audit(bo);
 
@@ -125,21 +125,33 @@ test("games on the page", async (t) => {
     await heading(bo, "Your turn");
     await mark(bo, 0);
     await ada.getByRole("listitem").filter({ hasText: "Ada" }).getByRole("img", { name: "1 win" }).waitFor();
+
+    await press(ada, "Resign");
+    await press(ada.getByRole("dialog"), "Resign");
+    await heading(bo, "You win by forfeit!");
+    await press(bo, "Replay");
+    await heading(bo, "Replay of match 2");
+    await bo.getByLabel("Match", { exact: true }).selectOption("Match 1");
+    await heading(bo, "Replay of match 1");
+    await bo.getByLabel("Replay step").press("End");
+    await sees(bo, "Step 5 of 5 · Ada played X at row 1, column 3");
   });
 
   await t.test("the largest board keeps finger-sized cells on a phone, and a clock decides", async (t) => {
     const page = await visit(t, browser, url);
-    const options = { "Board size": 25, "Run to win": 5, "Seconds per turn": 5400 };
+    const options = { "Board size": 25, "Run to win": 5, "Time per move": { label: "3 days" } };
     await start(page, "Tic-tac-toe", "Pass and play", { options });
-    await sees(page, /^1:[23]\d:\d\d$/);
+    await sees(page, /^(3d 0h|2d 23h)$/);
     await mark(page, 624);
     assert.ok((await cell(page, 624).boundingBox()).width >= 24);
     await press(page, "Whole board");
     assert.ok(await page.locator(".ttt-frame").evaluate((frame) => frame.scrollWidth <= frame.clientWidth));
 
-    await page.goto(`${url}/#/`);
-    await start(page, "Tic-tac-toe", "Pass and play", { options: { "Seconds per turn": 1 } });
-    await heading(page, "Player 2 wins on time");
+    const socket = await connect(t, server);
+    const { roomId } = await ask(socket, "create-room", { game: "tictactoe", options: { turnSeconds: 1 } });
+    await page.goto(`${url}/#/watch/${roomId}`);
+    await ask(socket, "add-bot", { roomId });
+    await heading(page, "Medium bot wins on time");
   });
 
   await t.test("marbles, through a refresh, with the result held back until the hand opens", async (t) => {
@@ -155,7 +167,11 @@ test("games on the page", async (t) => {
     await sees(bo, "Ada has hidden some marbles. You bet 1.");
     await audit(bo);
     await press(bo, "Odd");
-    await sees(ada, "Ada hid 3. Bo bet 1 on odd, and was right.");
+    await sees(ada, "Ada hid 3. Bo bet 1 on odd, and was right. Ada pays 1, the bet.");
+    await press(ada, "Rules");
+    await sees(ada.getByRole("dialog"), /A wrong guess costs the number that was hidden/);
+    await audit(ada);
+    await press(ada, "Close");
     assert.deepEqual(await ada.locator(".marbles-heap b").allTextContents(), ["3", "5"]);
 
     await bo.getByRole("slider").press("End");
@@ -185,7 +201,12 @@ test("games on the page", async (t) => {
       "Seconds after a round": 120,
     };
     const [ada, bo] = await pair(t, browser, url, "Word grid", options);
-    const both = (name) => Promise.all([press(ada, name), press(bo, name)]);
+    // In this order, neither presses twice running, which the page might take for a double tap.
+    async function both(name) {
+      await press(ada, name);
+      await sees(bo.getByRole("list", { name: "Scores", exact: true }), /ready/);
+      await press(bo, name);
+    }
     await ada.getByRole("timer").waitFor();
     await audit(ada);
 
@@ -221,7 +242,7 @@ test("games on the page", async (t) => {
     for (const i of trace(board, shared)) await dice.nth(i).click();
     await press(ada, "Add");
     await listed(ada, shared);
-    await typeWord(ada, nonsense.map((i) => board[i]).join(""));
+    await ada.keyboard.type(`${nonsense.map((i) => board[i]).join("")}\n`);
     await sees(bo, "3 words");
     await audit(ada);
 
@@ -266,7 +287,7 @@ test("games on the page", async (t) => {
     await audit(page);
 
     const diagonal = [0, 6, 12, 18].map((i) => page.getByRole("cell").nth(i));
-    await swipe(page, diagonal);
+    await swipe(page, [diagonal[0], diagonal[3]]); // so fast that the dice between get no event
     await listed(page, (await Promise.all(diagonal.map((die) => die.textContent()))).join(""));
 
     for (const socket of [host, ...guests]) await ask(socket, "player-turn", { roomId, move: { done: true } });

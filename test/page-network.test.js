@@ -5,11 +5,9 @@ import http from "node:http";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, next, until } from "./support/client.js";
-import { audit, cell, heading, mark, pair, press, sees, sitDown, start, toasts, visit } from "./support/page.js";
+import { tunnel, unreachable, wiretap } from "./support/network.js";
+import { audit, cell, heading, mark, pair, press, say, sees, sitDown, start, toasts, visit } from "./support/page.js";
 import { startServer } from "./support/server.js";
-
-/** What Chromium logs when it cannot reach the server. */
-const unreachable = /WebSocket connection to|Failed to load resource/;
 
 /** A proxy that serves the server under /play/ and passes on no WebSocket. It notes requests for anywhere else. */
 async function prefixProxy(t, server) {
@@ -34,47 +32,6 @@ async function prefixProxy(t, server) {
   return { url: `http://127.0.0.1:${proxy.address().port}/play/`, strays };
 }
 
-/** Stands between a page and its WebSockets. While `deaf`, the page hears nothing on the newest one. */
-function wiretap() {
-  const tap = { sent: [], heard: [], links: [] };
-  tap.prepare = (page) =>
-    page.routeWebSocket(/socket\.io/, (client) => {
-      const link = { client, deaf: false };
-      const server = client.connectToServer();
-      tap.links.push(link);
-      client.onMessage((packet) => {
-        tap.sent.push(packet);
-        server.send(packet);
-      });
-      server.onMessage((packet) => {
-        tap.heard.push(packet);
-        if (!link.deaf) client.send(packet);
-      });
-    });
-  return tap;
-}
-
-/** Like a tunnel on a train: between enter and leave, a page has no way to the server. */
-function tunnel() {
-  let inside = false;
-  let link;
-  return {
-    async prepare(page) {
-      await page.route(/socket\.io/, (route) => route.abort());
-      await page.routeWebSocket(/socket\.io/, (client) => {
-        if (inside) client.close();
-        else link = { client, server: client.connectToServer() };
-      });
-    },
-    async enter() {
-      inside = true;
-      await link.server.close();
-      await link.client.close();
-    },
-    leave: () => (inside = false),
-  };
-}
-
 test("the page on a bad network", async (t) => {
   const browser = await openBrowser(t);
   if (!browser) return;
@@ -90,6 +47,7 @@ test("the page on a bad network", async (t) => {
     await server.kill();
     await sees(bo, "Reconnecting…");
     await cell(bo, 3).click();
+    await sees(bo, "Your move is waiting to be sent.");
     await audit(bo);
     await server.start();
     await mark(ada, 1);
@@ -130,7 +88,7 @@ test("the page on a bad network", async (t) => {
     const turns = tap.sent.filter((packet) => packet.includes("player-turn"));
     assert.equal(turns.length, 2);
     assert.equal(turns[0], turns[1]);
-    assert.match(turns[0], /"match":1,.*"moveId":"\w+"/);
+    assert.match(turns[0], /"match":1,"turn":\d+,.*"moveId":"\w+"/);
 
     tap.links.at(-1).client.send(old);
     await page.getByLabel("Message", { exact: true }).fill("still there?");
@@ -152,7 +110,7 @@ test("the page on a bad network", async (t) => {
     await heading(page, "Your turn");
   });
 
-  await t.test("leaving while cut off does not take the seat again", async (t) => {
+  await t.test("leaving while cut off shows at once, and does not take the seat again", async (t) => {
     const tap = wiretap();
     const host = await visit(t, browser, server.url);
     await start(host, "Word grid", "Invite a friend", { options: { Players: 3 } });
@@ -161,8 +119,10 @@ test("the page on a bad network", async (t) => {
     await heading(guest, "Word grid");
     tap.links.at(-1).deaf = true;
     await press(guest, "Leave");
+    await heading(guest, "Pull up a chair.");
     await tap.links.at(-1).client.close();
     await heading(guest, "Marbles");
+    await sees(host, "Player 2 left.");
     assert.doesNotMatch(tap.sent.join().split("leave-room").slice(1).join(), /join-room/);
   });
 
@@ -172,15 +132,16 @@ test("the page on a bad network", async (t) => {
     const seated = async () => (await ask(host, "join-room", { roomId })).room.players.length;
     const { prepare, enter, leave } = tunnel();
     const page = await visit(t, browser, `${server.url}/#/room/${roomId}`, { prepare, expected: unreachable });
-    await sitDown(page, "Bo");
     await page.getByLabel("Password", { exact: true }).fill("x");
     await press(page, "Enter");
+    await sitDown(page, "Bo");
     await heading(page, "Word grid");
 
     await enter();
     assert.ok((await ask(host, "kick-player", { roomId, seat: 1 })).ok);
     leave();
     await heading(page, "You are out of this room");
+    await sees(page, "The host freed your seat.");
     await audit(page);
     await page.reload();
     await heading(page, "You're invited");
@@ -207,7 +168,8 @@ test("the page on a bad network", async (t) => {
     for (const [i, [go, comeBack]] of absences.entries()) {
       await Promise.all([next(host, "room-state", (room) => room.outcome?.reason === "forfeit"), go()]);
       await comeBack();
-      await sees(page, "While you were away, your seat was freed.");
+      await heading(page, "Player 1 wins by forfeit");
+      await sees(page, "You were away too long");
       const { room } = await ask(host, "join-room", { roomId });
       assert.deepEqual([room.match, room.status, room.players.length], [i + 1, "finished", 1]);
       await press(page, "Take a seat again");
@@ -215,7 +177,7 @@ test("the page on a bad network", async (t) => {
     }
   });
 
-  await t.test("a link that goes silent is replaced, sooner if the device has just woken", async (t) => {
+  await t.test("a link that goes silent is reported within seconds and replaced, sooner on waking", async (t) => {
     const tap = wiretap();
     const prepare = async (page) => {
       await page.clock.install();
@@ -223,23 +185,44 @@ test("the page on a bad network", async (t) => {
     };
     const page = await visit(t, browser, server.url, { prepare });
     await heading(page, "Marbles");
+    await page.clock.pauseAt(await page.evaluate(() => Date.now() + 1000));
     const timesSent = (event) => tap.sent.filter((packet) => packet.includes(event)).length;
 
-    for (const [wake, silence] of [
-      [true, "00:09"],
-      [false, "00:46"],
-    ]) {
-      // With a request outstanding, the page would be quick to give up anyway.
-      await until(() => {
-        const [, id] = /^42(\d+)/.exec(tap.sent.findLast((packet) => packet.startsWith("42")));
-        return tap.heard.some((packet) => packet.startsWith(`43${id}[`));
-      });
+    for (const wake of [true, false]) {
+      // A line of chat comes back after every earlier answer, so none is outstanding.
+      await say(page, `waking: ${wake}`);
+      await sees(page.getByRole("log"), `waking: ${wake}`);
+      await page.clock.runFor(100);
       const links = tap.links.length;
       const visits = timesSent("watch-lobby");
       tap.links.at(-1).deaf = true;
       if (wake) await page.evaluate(() => dispatchEvent(new Event("online")));
-      await page.clock.fastForward(silence);
+      await page.clock.runFor(wake ? 3000 : 7000);
+      assert.equal(await page.locator("#banner").textContent(), "Reconnecting…");
+      await page.clock.runFor(5300);
       await until(() => tap.links.length > links && timesSent("watch-lobby") > visits);
+      await page.getByText("Reconnecting…").waitFor({ state: "detached" });
     }
   });
+
+  for (const file of ["wordgrid.js", "dice.js", "wordgrid.css"]) {
+    await t.test(`a board loads once the network is back, having lost ${file}`, async (t) => {
+      let cut = false;
+      let dropped = false;
+      const prepare = (page) =>
+        page.route(/boards/, (route) => {
+          if (!dropped && route.request().url().endsWith(file)) cut = dropped = true;
+          return cut ? route.abort() : route.continue();
+        });
+      const page = await visit(t, browser, server.url, { prepare, expected: unreachable });
+      const probed = page.waitForEvent("requestfailed", (request) => request.method() === "HEAD");
+      await start(page, "Word grid", "Play alone", { options: { "Seconds before a round": 0 } });
+      await probed;
+      await sees(page, "Loading the board…");
+      cut = false;
+      const dice = page.locator(".words-dice.live");
+      assert.equal(await dice.evaluate((grid) => getComputedStyle(grid).display), "grid");
+      assert.deepEqual(await toasts(page), []);
+    });
+  }
 });

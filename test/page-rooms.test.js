@@ -3,20 +3,10 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, next } from "./support/client.js";
-import { audit, heading, isTold, mark, pair, press, sees, sitDown, start, visit } from "./support/page.js";
+import { audit, heading, isTold, joinByCode, mark, pair, press, say, sees, sitDown, start, visit } from "./support/page.js";
 import { startServer } from "./support/server.js";
 
 const markup = "<img src=x onerror=alert(1)>";
-
-async function say(page, text) {
-  await page.getByLabel("Message", { exact: true }).fill(text);
-  await press(page, "Send");
-}
-
-async function joinByCode(page, code) {
-  await page.getByLabel("Room code").fill(code);
-  await press(page, "Join");
-}
 
 test("rooms on the page", async (t) => {
   const browser = await openBrowser(t);
@@ -46,7 +36,7 @@ test("rooms on the page", async (t) => {
     const host = await visit(t, browser, url);
     await start(host, "Tic-tac-toe", "Invite a friend", {
       name: markup,
-      options: { Password: "sesame", "List my room": true },
+      options: { "Board size": 25, Password: "sesame ", "List my room": true },
     });
     await host.getByRole("img", { name: /QR code/ }).evaluate((image) => image.decode());
     await audit(host);
@@ -58,7 +48,7 @@ test("rooms on the page", async (t) => {
     await guest.getByText("Options", { exact: true }).last().click();
     await press(guest, "1 open room ↓");
     const listing = guest.getByRole("link").filter({ hasText: markup });
-    await listing.waitFor();
+    assert.match(await listing.textContent(), /Board size: 25/);
     await audit(guest);
 
     await listing.click();
@@ -66,7 +56,7 @@ test("rooms on the page", async (t) => {
     await press(guest, "Enter");
     await sees(guest, "That is not the password.");
     await audit(guest);
-    await guest.getByLabel("Password", { exact: true }).fill("sesame");
+    await guest.getByLabel("Password", { exact: true }).fill(" sesame");
     await press(guest, "Enter");
     await heading(guest, `${markup}'s turn`);
 
@@ -81,7 +71,7 @@ test("rooms on the page", async (t) => {
 
   await t.test("quick match pairs two strangers, and leaving forfeits", async (t) => {
     const [ada, bo] = [await visit(t, browser, url), await visit(t, browser, url)];
-    const options = { "Seconds per turn": 600 };
+    const options = { "Time per move": { label: "10 minutes" } };
     await Promise.all([
       start(ada, "Marbles", "Quick match", { name: "Ada", options }),
       start(bo, "Marbles", "Quick match", { name: "Bo", options }),
@@ -96,6 +86,8 @@ test("rooms on the page", async (t) => {
     await press(bo, "Give up and leave");
     await heading(bo, "Pull up a chair.");
     await heading(ada, "You win by forfeit!");
+    await sees(ada, "Bo has left.");
+    assert.equal(await ada.getByRole("img", { name: /QR code/ }).isVisible(), false);
     await press(ada, "Add a bot");
     await sees(ada, "Medium bot");
   });
@@ -103,9 +95,6 @@ test("rooms on the page", async (t) => {
   await t.test("a full room can be watched, until its players leave", async (t) => {
     const [ada, bo] = await pair(t, browser, url, "Tic-tac-toe");
     const watcher = await visit(t, browser, ada.url());
-    await heading(watcher, "You're invited");
-    await audit(watcher);
-    await sitDown(watcher, "Cy");
     await heading(watcher, "The table is full");
     await audit(watcher);
     await press(watcher, "Watch instead");
@@ -118,7 +107,7 @@ test("rooms on the page", async (t) => {
     await press(bo, "Give up and leave");
     await heading(ada, "You win by forfeit!");
     await press(ada, "Leave");
-    await heading(watcher, "The room has closed");
+    await sees(watcher, "All the players have left. The room has closed.");
   });
 
   await t.test("a spectator gives the password once, for refreshes and for a seat", async (t) => {
@@ -140,12 +129,14 @@ test("rooms on the page", async (t) => {
     await guest.getByLabel("Your name").fill("Bo");
     await joinByCode(guest, "NOSUCH");
     await heading(guest, "No such room");
-    await guest.getByRole("link", { name: "Back to the games" }).click();
+    assert.equal(await guest.getByLabel("Room code").inputValue(), "NOSUCH");
+    await audit(guest);
     await joinByCode(guest, ` ${(await host.locator(".code b").textContent()).toLowerCase()} `);
     await heading(guest, "Waiting for players");
     await guest.waitForURL(host.url());
 
-    await press(host, "Remove Bo");
+    await press(host, "Manage Bo");
+    await press(host, "Remove");
     await sees(guest, "The host freed your seat.");
     await press(host, "Add a bot");
     await sees(host, "Medium bot");
@@ -153,31 +144,66 @@ test("rooms on the page", async (t) => {
     await sees(host, "Round 1");
   });
 
-  await t.test("a second tab can be a second player, and a closed tab's seat is kept", async (t) => {
+  await t.test("another tab is the same player, unless it was opened to be a second", async (t) => {
     const first = await visit(t, browser, url);
-    await start(first, "Tic-tac-toe", "Invite a friend", { name: "Ada" });
-    const link = first.url();
-    const openTab = async (address) => {
-      const tab = await first.context().newPage();
-      await tab.goto(address);
-      return tab;
-    };
-    const second = await openTab(link);
-    await second.getByRole("button", { name: "Carry on as Ada" }).waitFor();
+    await start(first, "Tic-tac-toe", "Invite a friend", { name: "Ada", options: { "List my room": true } });
+    const again = await first.context().newPage();
+    await again.goto(url);
+    await again.getByRole("link", { name: /Ada.*Your seat/ }).click();
+    await sees(again.getByRole("list", { name: "Players" }), "You · host");
+
+    const [second] = await Promise.all([
+      first.context().waitForEvent("page"),
+      first.getByRole("link", { name: /second player/ }).click(),
+    ]);
     await sitDown(second, "Bo");
-    await mark(first, 0);
+    await mark(again, 0);
     await Promise.all([first.reload(), second.reload()]);
     await heading(first, "Bo's turn");
     await heading(second, "Your turn");
 
     await second.goto("about:blank");
     await sees(first, "Away");
-    const third = await openTab(link);
-    await mark(third, 1);
+    await again.getByRole("link", { name: "Parlor" }).click();
+    assert.equal(await again.getByLabel("Your name").inputValue(), "Ada");
+    await again.getByRole("link", { name: /as Bo/ }).click();
+    await mark(again, 1);
+    await heading(first, "Your turn");
+  });
 
-    await third.getByRole("link", { name: "Parlor" }).click();
-    await third.getByRole("navigation", { name: "Your rooms" }).getByRole("link").first().click();
-    await heading(third, "Ada's turn");
+  await t.test("a seat that the first release of the page took is still found", async (t) => {
+    const token = "a-token-for-one-seat-only";
+    const socket = await connect(t, server, { auth: { token } });
+    const { roomId } = await ask(socket, "create-room", { game: "tictactoe", name: "Ada" });
+    await ask(socket, "add-bot", { roomId });
+    const seats = JSON.stringify([{ token, roomId, game: "tictactoe", name: "Ada", open: true, at: Date.now() }]);
+    const prepare = (page) => page.addInitScript((seats) => localStorage.setItem("parlor/seats", seats), seats);
+    await mark(await visit(t, browser, `${url}/#/room/${roomId}`, { prepare }), 4);
+  });
+
+  await t.test("a dead link is told at once, and a watch link pasted as a code watches", async (t) => {
+    const { roomId } = await ask(await connect(t, server), "create-room", { game: "tictactoe" });
+    const page = await visit(t, browser, `${url}/#/room/NOSUCH`);
+    await heading(page, "No such room");
+    await joinByCode(page, `${url}/#/watch/${roomId}`);
+    await page.getByRole("button", { name: "Stop watching" }).waitFor();
+  });
+
+  await t.test("the lobby calls a cleared name a guest, and lists no finished game as playing", async (t) => {
+    const [x, o] = [await connect(t, server), await connect(t, server)];
+    const { roomId } = await ask(x, "create-room", { game: "marbles", name: "Xan", public: true });
+    await ask(o, "join-room", { roomId });
+    const page = await visit(t, browser, url);
+    const listing = page.getByRole("link", { name: /Xan.*Watch/ });
+    await listing.waitFor();
+    await ask(o, "resign", { roomId });
+    await listing.waitFor({ state: "detached" });
+
+    for (const name of ["Zed", ""]) {
+      await page.getByLabel("Your name").fill(name);
+      await say(page, "hello");
+      await sees(page.getByRole("log"), `${name || "Guest"} hello`);
+    }
   });
 
   await t.test("a room id may be any text", async (t) => {

@@ -501,6 +501,10 @@ export interface Host {
   on(kind: "signal", listener: (signal: Signal) => void): void;
   /** The URL of a file in the game's `assets` folder. */
   asset(file: string): string;
+  /** Plays a file in the game's `assets` folder, unless the player has muted games. */
+  sound(file: string): void;
+  /** The server's time in Unix milliseconds, to compare with the room's `deadline`. */
+  now(): number;
   /** Tells screen readers. */
   announce(text: string): void;
   /** Adds a style sheet, as the page allows no inline styles. */

@@ -33,6 +33,9 @@ export const press = (scope, name) => scope.getByRole("button", { name, exact: t
 export const heading = (page, name) => page.getByRole("heading", { name, exact: typeof name === "string" }).waitFor();
 export const sees = (scope, text) => scope.getByText(text).and(scope.locator(":not(#announcer *)")).first().waitFor();
 
+/** Waits until screen readers have been told text. */
+export const announced = (page, text) => page.locator("#announcer").getByText(text).last().waitFor({ state: "attached" });
+
 /** Resolves to every toast since the page loaded. */
 export const toasts = (page) => page.evaluate(() => window.toasts);
 export const isTold = (page, text) => until(async () => (await toasts(page)).some((toast) => toast.includes(text)));
@@ -84,4 +87,14 @@ export async function audit(page) {
     await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
     "the page is wider than the screen",
   );
+}
+
+export async function say(page, text) {
+  await page.getByLabel("Message", { exact: true }).fill(text);
+  await press(page, "Send");
+}
+
+export async function joinByCode(page, code) {
+  await page.getByLabel("Room code").fill(code);
+  await press(page, "Join");
 }

@@ -1,15 +1,16 @@
 // The chat of a room, or of the lobby.
 
 /** @import { ChatMessage } from "../../types/parlor" */
+/** @import { Child } from "./dom.js" */
 import { form, h, seatColor } from "./dom.js";
-
-const MAX_LINES = 200;
+import { CHAT_LINES } from "./net/session.js";
 
 /**
  * @param {string} title
  * @param {(text: string) => Promise<boolean>} say
+ * @param {...Child} extras shown above the input
  */
-export function chatPanel(title, say) {
+export function chatPanel(title, say, ...extras) {
   const log = h("div", { class: "chat-log", role: "log", tabindex: 0, "aria-label": "Messages" });
   const input = h("input", {
     "aria-label": "Message",
@@ -26,33 +27,48 @@ export function chatPanel(title, say) {
     if (text && !(await say(text))) input.value ||= text;
   }
 
+  /** @param {HTMLElement} line */
+  function append(line) {
+    const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    log.append(line);
+    if (log.children.length > CHAT_LINES) log.firstChild?.remove();
+    if (following) requestAnimationFrame(() => log.scrollTo(0, log.scrollHeight));
+  }
+
   return {
     element: h(
       "section",
       { class: "card chat", "aria-label": title },
-      h("h2", {}, title),
+      h("header", {}, h("h2", {}, title), h("small", {}, "Not saved: it goes when everyone has gone")),
       log,
+      extras,
       form({ class: "joined" }, send, input, h("button", {}, "Send")),
     ),
+    input,
 
     outOfSight: () => log.getBoundingClientRect().top > innerHeight - 40,
 
-    /** @param {ChatMessage} message */
-    add({ id, seat, name, text }) {
+    /**
+     * @param {ChatMessage} message
+     * @param {string} [aside] about the speaker, or who heard
+     */
+    add({ id, seat, name, text, to }, aside) {
       if (seen.has(id)) return;
       seen.add(id);
-      const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
-      log.append(
+      append(
         h(
           "p",
-          { "--seat": seat === null ? "var(--muted)" : seatColor(seat) },
+          { class: to && "whisper", "--seat": seat === null ? "var(--muted)" : seatColor(seat) },
           h("bdi", { class: "who" }, name),
           " ",
+          aside && h("small", { class: "aside" }, aside),
+          aside && " ",
           h("bdi", {}, text),
         ),
       );
-      if (log.children.length > MAX_LINES) log.firstChild?.remove();
-      if (following) requestAnimationFrame(() => log.scrollTo(0, log.scrollHeight));
     },
+
+    /** @param {string} text something that happened */
+    note: (text) => append(h("p", { class: "happening" }, text)),
   };
 }

@@ -13,8 +13,10 @@ export function setServerTime(now) {
   skew = now - Date.now();
 }
 
+export const serverTime = () => Date.now() + skew;
+
 /** @param {number} moment on the server's clock */
-export const secondsUntil = (moment) => Math.max(0, Math.ceil((moment - skew - Date.now()) / 1000));
+export const secondsUntil = (moment) => Math.max(0, Math.ceil((moment - serverTime()) / 1000));
 
 /**
  * The time left until a moment, which counts down by itself while it is on the page.
@@ -22,6 +24,14 @@ export const secondsUntil = (moment) => Math.max(0, Math.ceil((moment - skew - D
  * @param {number} moment
  */
 export const countdown = (moment) => h("span", { "data-until": moment }, clockFace(secondsUntil(moment)));
+
+/**
+ * The length of a room's turn clock, or 0 if it has none.
+ *
+ * @param {{options: any}} room
+ * @returns {number}
+ */
+export const turnSeconds = (room) => room.options?.turnSeconds ?? 0;
 
 /** @type {(signal: AbortSignal, tick: () => void) => void} */
 export function onTick(signal, tick) {

@@ -1,15 +1,32 @@
 // Controls that more than one screen has.
 
 /** @import { Level } from "../../types/parlor" */
-import { field, h } from "./dom.js";
-import { savedName, saveName } from "./memory.js";
+/** @import { Child } from "./dom.js" */
+import { field, form, h } from "./dom.js";
+import { savedName } from "./memory.js";
+import { parseRoomLink, roomLink } from "./routes.js";
+import { claims } from "./sign-in.js";
+import { setTitle } from "./title.js";
 import { capitalize } from "./words.js";
 
+/** The name to give the server, if there is one. */
+export const yourName = () => (claims().name ? undefined : savedName.get() || undefined);
+
+/** @param {string} value */
+export const nameInput = (value) =>
+  h("input", { value, maxlength: 32, placeholder: "Optional", autocomplete: "nickname" });
+
+/** Your own name, kept as you type it, unless your sign-in fixes it. */
 export function nameField() {
-  const input = h("input", { value: savedName(), maxlength: 32, placeholder: "Optional", autocomplete: "nickname" });
-  input.addEventListener("input", () => saveName(input.value));
+  const { name } = claims();
+  if (name) return field("Signed in as", h("input", { value: name, readonly: true }));
+  const input = nameInput(savedName.get());
+  input.addEventListener("input", () => savedName.set(input.value.trim()));
   return field("Your name", input);
 }
+
+/** A guest may type any name, but cannot type this. */
+export const signedInMark = () => h("i", { class: "signed-in", role: "img", "aria-label": "Signed in", title: "Signed in" });
 
 export function levelPicker() {
   const options = ["easy", "medium", "hard"].map((level) =>
@@ -17,4 +34,39 @@ export function levelPicker() {
   );
   const select = h("select", {}, options);
   return { element: field("Bot level", select), read: () => /** @type {Level} */ (select.value) };
+}
+
+/** @param {string} [value] */
+export function codeInput(value) {
+  const input = h("input", {
+    value,
+    required: true,
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: "false",
+    enterkeyhint: "go",
+  });
+  return {
+    element: h("div", { class: "joined" }, field("Room code", input), h("button", {}, "Join")),
+    /** Opens the room whose code or link was typed. */
+    go() {
+      const typed = input.value.trim();
+      const { roomId, way } = parseRoomLink(typed) ?? { roomId: typed };
+      const link = roomLink(roomId, way);
+      if (link === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));
+      else location.hash = link;
+    },
+  };
+}
+
+/**
+ * Fills the screen with one card, which is a form.
+ *
+ * @type {(main: HTMLElement, title: string, submit: () => void, ...content: Child[]) => void}
+ */
+export function showCard(main, title, submit, ...content) {
+  const heading = h("h1", { tabindex: -1 }, title);
+  main.replaceChildren(form({ class: "card notice" }, submit, heading, content));
+  setTitle(title);
+  heading.focus();
 }

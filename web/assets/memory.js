@@ -1,20 +1,23 @@
-// What the browser remembers: a name, the token of each seat taken here, and passwords.
-//
-// Each seat has a token of its own. A player then counts as connected only in
-// the room on their screen, and two tabs can be two players.
+// What the browser remembers: who you are, what you chose, and what you have yet to read.
+
+/** @import { RoomClosed } from "../../types/parlor" */
+import { randomId } from "./retry.js";
 
 /**
- * @typedef {object} Seat
+ * A seat with a token of its own, apart from the browser's: a second player's, pass-and-play's, or
+ * any that the first release of this page took.
+ *
+ * @typedef {object} ExtraSeat
  * @property {string} token
  * @property {string} roomId
  * @property {string} game
  * @property {string} name
  * @property {string} [partner] the other player's token, in pass-and-play
- * @property {boolean} [open] whether a tab is showing it
- * @property {number} [at] when it was last used
+ * @property {boolean} [second] whether the browser's own player may have a seat in the room too
  */
 
-const KEEP_MS = 7 * 24 * 60 * 60 * 1000;
+const KEEP_MS = 14 * 24 * 60 * 60 * 1000;
+const LONGEST_LIST = 100;
 
 // Servers under different paths of one host share its storage.
 const prefix = `parlor${new URL(".", location.href).pathname}`;
@@ -51,59 +54,72 @@ function shelf(storage) {
 const browser = shelf(() => localStorage);
 const tab = shelf(() => sessionStorage);
 
-/** @returns {string} */
-export const savedName = () => browser.get("name") ?? "";
-
-/** @param {string} name */
-export const saveName = (name) => browser.set("name", name.trim());
-
-/** @type {(roomId: string) => string | undefined} */
-export const savedPassword = (roomId) => tab.get(`password/${roomId}`) ?? undefined;
+/**
+ * One remembered value.
+ *
+ * @template T
+ * @param {typeof browser} store
+ * @param {string} key
+ * @param {T} initial
+ */
+const value = (store, key, initial) => ({
+  /** @returns {T} */
+  get: () => store.get(key) ?? initial,
+  /** @param {T} next */
+  set: (next) => store.set(key, next),
+});
 
 /**
- * Keeps a room's password for as long as this tab: a spectator needs it after each refresh.
+ * A remembered list, latest first, from which old entries fall.
  *
- * @type {(roomId: string, password: string) => void}
+ * @template T
+ * @param {string} key
+ * @param {(entry: T) => string} idOf
  */
-export const savePassword = (roomId, password) => tab.set(`password/${roomId}`, password);
-
-/**
- * The seats taken in this browser, latest first.
- *
- * @returns {Seat[]}
- */
-export function savedSeats() {
-  return (browser.get("seats") ?? []).filter((/** @type {Seat} */ seat) => Date.now() - (seat.at ?? 0) < KEEP_MS);
+function list(key, idOf) {
+  /** @returns {T[]} */
+  const all = () => (browser.get(key) ?? []).filter((/** @type {{at: number}} */ { at }) => Date.now() - at < KEEP_MS);
+  /** @param {string} id */
+  const others = (id) => all().filter((entry) => idOf(entry) !== id);
+  return {
+    all,
+    /** @param {string} id */
+    find: (id) => all().find((entry) => idOf(entry) === id),
+    /** @param {T} entry */
+    add: (entry) => browser.set(key, [{ ...entry, at: Date.now() }, ...others(idOf(entry))].slice(0, LONGEST_LIST)),
+    /** @param {string} id */
+    remove: (id) => browser.set(key, others(id)),
+  };
 }
 
-/**
- * Remembers a seat, as this tab's.
- *
- * @param {Seat} seat
- */
-export function saveSeat(seat) {
-  browser.set("seats", [{ ...seat, at: Date.now() }, ...savedSeats().filter(({ token }) => token !== seat.token)]);
-  tab.set(`room/${seat.roomId}`, seat.token);
+/** A guest is one player in every room and tab, so that being on any screen counts as being here. */
+export function guestToken() {
+  if (!browser.get("token")) browser.set("token", randomId());
+  return /** @type {string} */ (browser.get("token"));
 }
 
-/** @param {string} token */
-export function forgetSeat(token) {
-  browser.set(
-    "seats",
-    savedSeats().filter((seat) => seat.token !== token),
-  );
-}
+export const savedName = value(browser, "name", "");
+export const soundOn = value(browser, "sound", false);
+export const gameSoundsOn = value(browser, "game-sounds", true);
+export const notificationsOn = value(browser, "notifications", false);
+export const signInToken = value(tab, "sign-in", "");
+
+export const extraSeats = list("seats", (/** @type {ExtraSeat} */ seat) => seat.token);
+/** How seats were lost, until the player has read it. */
+export const endings = list("endings", (/** @type {RoomClosed} */ ending) => ending.roomId);
+/** The rooms that quick match led to. */
+export const searches = list("searches", (/** @type {{roomId: string}} */ search) => search.roomId);
 
 /**
- * Finds this browser's seat in a room. It is `elsewhere` if another tab may be showing it,
- * and `lost` if this tab had one and has it no more.
+ * The token with which this tab last sat in a room; "own" for the browser's.
  *
  * @param {string} roomId
- * @returns {{seat?: Seat, elsewhere?: Seat, lost?: boolean}}
  */
-export function findSeat(roomId) {
-  const seats = savedSeats().filter((seat) => seat.roomId === roomId || seat.roomId === roomId.toUpperCase());
-  const seat =
-    seats.find(({ roomId, token }) => token === tab.get(`room/${roomId}`)) ?? seats.find(({ open }) => !open);
-  return seat ? { seat } : { elsewhere: seats[0], lost: tab.get(`room/${roomId}`) !== null };
-}
+export const tabSeat = (roomId) => value(tab, `room/${roomId}`, "");
+
+/**
+ * A spectator needs a room's password after each refresh.
+ *
+ * @param {string} roomId
+ */
+export const savedPassword = (roomId) => value(tab, `password/${roomId}`, "");

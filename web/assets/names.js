@@ -44,13 +44,22 @@ export function namesIn({ roster = [], players = [] }) {
   };
 }
 
+/** @type {(room: Pick<Room, "seat" | "active">) => boolean} */
+export const isYourTurn = ({ seat, active }) => seat !== null && active.includes(seat);
+
 /**
- * Your seat in the match on show: none if you sat down after it.
+ * The names of everyone seated but you.
  *
  * @param {Room} room
  */
-export const playedSeat = ({ seat, roster }) =>
-  !roster || roster.some((entry) => entry.seat === seat && !entry.left) ? seat : null;
+export const othersIn = (room) => room.players.filter(({ seat }) => seat !== room.seat).map(namesIn(room).of);
 
-/** @type {(room: Pick<Room, "seat" | "active">) => boolean} */
-export const isYourTurn = ({ seat, active }) => seat !== null && active.includes(seat);
+/**
+ * Whether another person is seated.
+ *
+ * @param {Room} room
+ */
+export const hasCompany = (room) => room.players.some(({ seat, bot }) => !bot && seat !== room.seat);
+
+/** @param {Room} room */
+export const yourPlayer = (room) => room.players.find(({ seat }) => seat === room.seat);

@@ -1,7 +1,9 @@
 // What the page says outside any one screen.
 
 /** @import { Reply } from "../../types/parlor" */
-import { button, h } from "./dom.js";
+/** @import { Child } from "./dom.js" */
+/** @import { Connection } from "./net/connection.js" */
+import { button, form, h, redraw } from "./dom.js";
 import { explain } from "./words.js";
 
 const TOAST_MS = 5000;
@@ -39,38 +41,67 @@ export function accepted(reply) {
   return reply.ok;
 }
 
-/** @param {boolean} offline */
-export function showOffline(offline) {
-  const text = offline ? "Reconnecting…" : "";
-  if (region("banner").textContent !== text) region("banner").textContent = text;
+/** The connections that are in trouble. */
+const troubled = new Set();
+
+/**
+ * Shows the banner whenever connection is in trouble.
+ *
+ * @param {Connection} connection
+ */
+export function showHealth(connection) {
+  connection.on("health", undefined, () => {
+    if (connection.healthy) troubled.delete(connection);
+    else troubled.add(connection);
+    redraw(region("banner"), troubled.size > 0 && "Reconnecting…");
+  });
+}
+
+/**
+ * Opens a dialog, which any of its buttons closes. It resolves to the value of the choice made, if one is.
+ *
+ * @template T
+ * @param {string} title
+ * @param {Child[]} content
+ * @param {Record<string, T>} [choices] by label; the last is the main one, which Enter makes from a field
+ * @returns {Promise<T | undefined>}
+ */
+export function dialog(title, content, choices = {}) {
+  const labels = Object.keys(choices);
+  const main = labels.at(-1);
+  /** @type {HTMLDialogElement} */
+  const element = h(
+    "dialog",
+    { class: "card", "aria-labelledby": "dialog-title" },
+    form(
+      {},
+      () => element.close(main),
+      h("h2", { id: "dialog-title" }, title),
+      content,
+      h(
+        "div",
+        { class: "actions" },
+        button(main ? "Cancel" : "Close", () => element.close()),
+        labels.map((label) =>
+          label === main ? h("button", { class: "primary" }, label) : button(label, () => element.close(label)),
+        ),
+      ),
+    ),
+  );
+  region("screen").append(element);
+  element.showModal();
+  return new Promise((resolve) => {
+    element.addEventListener("close", () => {
+      element.remove();
+      resolve(choices[element.returnValue]);
+    });
+  });
 }
 
 /**
  * Asks before something that cannot be undone.
  *
- * @param {string} question
- * @param {string} action
- * @returns {Promise<boolean>}
+ * @type {(question: string, action: string, detail?: string) => Promise<boolean | undefined>}
  */
-export function confirmed(question, action) {
-  /** @type {HTMLDialogElement} */
-  const dialog = h(
-    "dialog",
-    { class: "card", "aria-labelledby": "question" },
-    h("h2", { id: "question" }, question),
-    h(
-      "div",
-      { class: "actions" },
-      button("Cancel", () => dialog.close()),
-      button(action, () => dialog.close(action), { class: "primary" }),
-    ),
-  );
-  region("screen").append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === action);
-    });
-  });
-}
+export const confirmed = (question, action, detail) =>
+  dialog(question, [detail && h("p", {}, detail)], { [action]: true });

@@ -1,14 +1,17 @@
 // The page's addresses. They live in the hash, so that the page works under any path.
 
-/** @typedef {{roomId: string, watch: boolean}} RoomRoute */
+/**
+ * @typedef {"room" | "watch" | "second"} Way to sit, to watch, or to sit as a second player of this browser
+ * @typedef {{roomId: string, way: Way}} RoomRoute
+ */
 
 export const HOME = "#/";
 
 /**
  * @param {string} roomId
- * @param {boolean} [watch]
+ * @param {Way} [way]
  */
-export const roomLink = (roomId, watch) => `#/${watch ? "watch" : "room"}/${encodeURIComponent(roomId)}`;
+export const roomLink = (roomId, way = "room") => `#/${way}/${encodeURIComponent(roomId)}`;
 
 /**
  * Finds the room that a hash, or a whole link, points to.
@@ -17,12 +20,12 @@ export const roomLink = (roomId, watch) => `#/${watch ? "watch" : "room"}/${enco
  * @returns {RoomRoute | null}
  */
 export function parseRoomLink(link) {
-  const [, kind, id] = /#\/(room|watch)\/(.+)$/.exec(link) ?? [];
+  const [, kind, id] = /#\/(room|watch|second)\/(.+)$/.exec(link) ?? [];
   if (!id) return null;
-  const watch = kind === "watch";
+  const way = /** @type {Way} */ (kind);
   try {
-    return { roomId: decodeURIComponent(id), watch };
+    return { roomId: decodeURIComponent(id), way };
   } catch {
-    return { roomId: id, watch }; // typed by hand, with a bare %
+    return { roomId: id, way }; // typed by hand, with a bare %
   }
 }

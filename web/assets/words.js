@@ -1,11 +1,13 @@
 // Putting things into plain words.
 
-/** @import { Outcome, Refusal } from "../../types/parlor" */
+/** @import { Outcome, Refusal, Room } from "../../types/parlor" */
 
 /** @type {Record<string, string>} */
 const refusals = {
   room_not_found: "There is no room with that code. It may have closed, or the code may be mistyped.",
-  room_full: "There is no free seat in this room right now.",
+  seat_taken: "Somebody else has just taken that seat.",
+  banned: "The host has barred you from this room.",
+  muted: "The host has muted you.",
   wrong_password: "That is not the password.",
   not_your_turn: "It is not your turn yet.",
   stale_turn: "That move came too late, so it was not played.",
@@ -68,6 +70,27 @@ export function clockFace(seconds) {
   return parts.map((part, i) => String(part).padStart(i > 0 ? 2 : 1, "0")).join(":");
 }
 
+/** @type {[unit: string, seconds: number][]} */
+const units = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+];
+
+/**
+ * Turns seconds into "90 seconds" or "3 days".
+ *
+ * @param {number} seconds
+ */
+export function duration(seconds) {
+  const [unit, size] = units.find(([, size]) => seconds % size === 0) ?? ["second", 1];
+  return count(seconds / size, unit);
+}
+
+/** @param {unknown[]} parts of which the false and empty are left out */
+export const dotted = (parts) => parts.filter(Boolean).join(" · ");
+
 /** @param {string[]} names */
 export const listOf = (names) => new Intl.ListFormat("en").format(names);
 
@@ -96,4 +119,14 @@ export function verdict({ winners, reason }, name, you) {
   const how = causes[reason] ?? "";
   if (you !== null && winners.includes(you)) return winners.length > 1 ? `You share the win${how}!` : `You win${how}!`;
   return `${listOf(winners.map(name))} ${winners.length > 1 ? "win" : "wins"}${how}`;
+}
+
+/** @type {(room: Room, name: (seat: number) => string, you: number | null) => string} */
+export function describeTurn({ status, outcome, active }, name, you) {
+  if (status === "waiting") return "Waiting for players";
+  if (outcome) return verdict(outcome, name, you);
+  if (you !== null && active.includes(you)) return "Your turn";
+  if (active.length === 1) return `${name(active[0])}'s turn`;
+  // A game of actions alone has no turns.
+  return active.length === 0 ? "In play" : `Waiting for ${listOf(active.map(name))}`;
 }

@@ -1,71 +1,59 @@
 // One game on the home screen, with each way of starting it.
 
-/** @import { GameChoice, GameInfo, Level, Room } from "../../../types/parlor" */
-/** @import { Connection } from "../net/connection.js" */
+/** @import { Absence, GameChoice, GameInfo } from "../../../types/parlor" */
+/** @import { Session } from "../net/session.js" */
 import { levelPicker } from "../controls.js";
 import { button, field, form, h } from "../dom.js";
-import { savedName, saveSeat } from "../memory.js";
-import { accepted } from "../notices.js";
-import { randomId } from "../retry.js";
 import { roomLink } from "../routes.js";
+import { showRules } from "../rules.js";
+import { makeRoomForMore } from "../seats.js";
+import { isSignedIn } from "../sign-in.js";
 import { count } from "../words.js";
 import { optionFields } from "./options.js";
-
-/** "Play a bot" fills the table to this many seats, where the game allows. */
-const BOT_TABLE = 4;
+import { inviteFriend, passAndPlay, playSolo, quickMatch } from "./start.js";
 
 const COVER_DICE = 7;
 
 /** One device can be shared only where there are no secrets. */
-const passAndPlay = new Set(["tictactoe"]);
+const shareable = new Set(["tictactoe"]);
 
-/** Connections that are taking a seat. One each, however fast the buttons are pressed. */
-const starting = new WeakSet();
+/** One game starts at a time, however fast the buttons are pressed. */
+let starting = false;
 
 /**
  * @param {GameInfo} game
- * @param {Connection} connection
+ * @param {Session} session
  * @param {boolean} strangers whether the lobby is open
+ * @param {AbortSignal} signal
  */
-export function gameCard(game, connection, strangers) {
+export function gameCard(game, session, strangers, signal) {
+  const { minPlayers: min, maxPlayers: max } = game;
   const options = optionFields(game.options);
   const level = levelPicker();
-  const listed = h("input", { type: "checkbox" });
-  const password = h("input", { autocomplete: "off", autocapitalize: "none", placeholder: "None" });
+  const invitation = invitationFields(game, strangers);
   const settings = form(
     { class: "settings" },
     () => {},
     options.elements,
-    game.bots && level.element,
-    field("Password for guests", password),
-    strangers && field("List my room in the lobby", listed),
+    max > 1 && game.bots && level.element,
+    max > 1 && invitation.elements,
   );
   const details = h("details", {}, h("summary", {}, "Options"), settings);
 
-  /** @param {"friend" | "stranger" | "bot" | "partner"} opponent */
-  async function start(opponent) {
+  /** @type {(label: string, open: (choice: GameChoice) => Promise<string | undefined>, main?: boolean) => HTMLElement} */
+  const way = (label, open, main) => button(label, () => start(open), { class: main && "primary" });
+
+  /** @param {(choice: GameChoice) => Promise<string | undefined>} open */
+  async function start(open) {
     if (!settings.checkValidity()) details.open = true;
-    if (!settings.reportValidity() || starting.has(connection)) return;
-    starting.add(connection);
-    const choice = /** @type {GameChoice} */ ({ game: game.name, options: options.read() });
-    const access = opponent === "friend" && { public: listed.checked, password: password.value || undefined };
-    const name = savedName();
-    const reply = await connection.ask(opponent === "stranger" ? "quick-match" : "create-room", {
-      ...choice,
-      ...access,
-      name: name || undefined,
-    });
-    if (!accepted(reply)) {
-      starting.delete(connection);
-      return;
-    }
-    const { roomId, token, room } = reply;
-    saveSeat({ roomId, token, name, game: game.name, partner: opponent === "partner" ? randomId() : undefined });
-    if (opponent === "bot") await seatBots(connection, room, level.read());
-    location.hash = roomLink(roomId);
+    if (!settings.reportValidity() || starting) return;
+    starting = true;
+    makeRoomForMore(session);
+    const roomId = await open(/** @type {GameChoice} */ ({ game: game.name, options: options.read() }));
+    starting = false;
+    if (roomId && !signal.aborted) location.hash = roomLink(roomId);
   }
 
-  const { minPlayers: min, maxPlayers: max } = game;
   return h(
     "section",
     { class: "card game", "aria-label": game.title },
@@ -80,26 +68,53 @@ export function gameCard(game, connection, strangers) {
     h(
       "div",
       { class: "ways" },
-      button(max > 1 ? "Invite a friend" : "Play", () => start("friend"), { class: "primary" }),
-      max > 1 && game.bots && button("Play a bot", () => start("bot")),
-      max > 1 && strangers && button("Quick match", () => start("stranger")),
-      passAndPlay.has(game.name) && button("Pass and play", () => start("partner")),
+      max > 1 && way("Invite a friend", (choice) => inviteFriend(session, choice, invitation.read()), true),
+      max > 1 && game.bots && way("Play a bot", (choice) => playSolo(session, choice, level.read())),
+      max > 1 && strangers && way("Quick match", (choice) => quickMatch(session, choice)),
+      min === 1 && way(max > 1 ? "Play alone" : "Play", (choice) => playSolo(session, choice), max === 1),
+      shareable.has(game.name) && !isSignedIn() && way("Pass and play", passAndPlay),
     ),
-    details,
+    h(
+      "div",
+      { class: "small-print" },
+      button("Rules", () => showRules(game), { class: "bare" }),
+      settings.children.length > 0 && details,
+    ),
   );
 }
 
 /**
- * @param {Connection} connection
- * @param {Room} room
- * @param {Level} level
+ * The settings of a room that friends are invited to.
+ *
+ * @type {(game: GameInfo, strangers: boolean) => {elements: HTMLElement[], read(): Parameters<typeof inviteFriend>[2]}}
  */
-async function seatBots(connection, { roomId, minPlayers, maxPlayers }, level) {
-  const seats = Math.min(maxPlayers, Math.max(minPlayers, BOT_TABLE));
-  for (let taken = 1; taken < seats; taken++) {
-    if (!accepted(await connection.ask("add-bot", { roomId, level }))) return;
-  }
-  if (seats < maxPlayers) accepted(await connection.ask("start-game", { roomId }));
+function invitationFields(game, strangers) {
+  const password = h("input", { autocomplete: "off", autocapitalize: "none", placeholder: "None" });
+  const absence = h(
+    "select",
+    {},
+    h("option", { value: "wait" }, "Wait"),
+    game.bots && h("option", { value: "bot" }, "A bot plays"),
+    h("option", { value: "leave" }, "They forfeit"),
+  );
+  const listed = h("input", { type: "checkbox" });
+  // A stranger who goes is not coming back.
+  listed.addEventListener("change", () => {
+    if (absence.value !== "bot") absence.value = listed.checked ? "leave" : "wait";
+  });
+  return {
+    elements: [
+      h("h3", {}, "When you invite a friend"),
+      field("If someone is away", absence),
+      field("Password", password),
+      ...(strangers ? [field("List my room in the lobby", listed)] : []),
+    ],
+    read: () => ({
+      public: listed.checked,
+      password: password.value.trim() || undefined,
+      absence: /** @type {Absence} */ (absence.value),
+    }),
+  };
 }
 
 /**

@@ -1,20 +1,22 @@
 // The live lobby: public rooms, who is here, and their chat.
 
 /** @import { ListedRoom, LobbyState } from "../../../types/parlor" */
-/** @import { Connection } from "../net/connection.js" */
+/** @import { Session } from "../net/session.js" */
 import { chatPanel } from "../chat.js";
+import { yourName } from "../controls.js";
 import { button, h, redraw } from "../dom.js";
-import { savedName } from "../memory.js";
+import { namesIn } from "../names.js";
 import { accepted } from "../notices.js";
 import { roomLink } from "../routes.js";
-import { count, isolate, listOf } from "../words.js";
+import { unusualOptions } from "../rules.js";
+import { count, dotted, listOf } from "../words.js";
 
 /**
- * @param {Connection} connection
- * @param {(game: string) => string} titleOf
+ * @param {Session} session
  * @param {AbortSignal} signal
  */
-export function lobbyPanel(connection, titleOf, signal) {
+export function lobbyPanel(session, signal) {
+  const { connection } = session;
   const lists = h("div", { class: "lists" });
   const chat = chatPanel("Lobby chat", async (text) => accepted(await connection.ask("chat", { text })));
   const heading = h("h2", { tabindex: -1 }, "In the lobby");
@@ -25,33 +27,39 @@ export function lobbyPanel(connection, titleOf, signal) {
     chat.element,
   );
   // On a phone the lobby is far down the page.
-  const teaser = button("", () => heading.focus(), { class: "teaser", hidden: true });
+  const teaser = button("", () => heading.focus(), { class: "pill", hidden: true });
+  document.getElementById("shortcut")?.append(teaser);
   /** @type {LobbyState | undefined} */
   let state;
-  let open = false;
+  let open = true;
 
   /** @type {(room: ListedRoom, watch: boolean) => HTMLElement} */
-  function row({ roomId, game, players, maxPlayers, locked }, watch) {
-    const facts = [titleOf(game), !watch && `${players.length} of ${maxPlayers} seated`, locked && "password"].filter(
-      Boolean,
-    );
-    const names = listOf(players.map(({ name }) => isolate(name)));
+  function row({ roomId, game, options, players, maxPlayers, locked }, watch) {
+    const yours = session.rooms.get(roomId)?.seat != null;
+    const facts = dotted([
+      session.titleOf(game),
+      ...unusualOptions(options, session.game(game)),
+      !watch && `${players.length} of ${maxPlayers} seated`,
+      locked && "password",
+    ]);
+    const names = listOf(players.map(namesIn({ players }).of));
     return h(
       "li",
       {},
       h(
         "a",
-        { href: roomLink(roomId, watch), "data-key": roomId },
-        h("span", {}, h("b", {}, names), " ", h("small", {}, facts.join(" · "))),
+        { href: roomLink(roomId, watch && !yours ? "watch" : "room"), "data-key": roomId },
+        h("span", {}, h("b", {}, names), " ", h("small", {}, facts)),
         " ",
-        h("span", { class: "chip" }, watch ? "Watch" : "Join"),
+        h("span", { class: "chip" }, yours ? "Your seat" : watch ? "Watch" : "Join"),
       ),
     );
   }
 
   function draw() {
     if (!state) return;
-    const { waiting, playing, online, totals } = state;
+    const { waiting, online, totals } = state;
+    const playing = state.playing.filter(({ status }) => status === "playing");
     element.hidden = teaser.hidden = false;
     redraw(teaser, totals.waiting > 0 ? `${count(totals.waiting, "open room")} ↓` : `${totals.online} in the lobby ↓`);
     redraw(
@@ -65,7 +73,7 @@ export function lobbyPanel(connection, titleOf, signal) {
       ),
       list(
         "Playing now",
-        totals.playing,
+        totals.playing - (state.playing.length - playing.length),
         "rooms",
         playing.map((room) => row(room, true)),
         "No public games just now.",
@@ -85,16 +93,17 @@ export function lobbyPanel(connection, titleOf, signal) {
     draw();
   });
   connection.on("chat-message", signal, (message) => message.roomId === null && chat.add(message));
-  // The connection may live on in a room.
-  signal.addEventListener("abort", () => open && connection.ask("unwatch-lobby", {}));
+  session.on("games", signal, draw);
+  signal.addEventListener("abort", () => {
+    teaser.remove();
+    if (open) connection.tell("unwatch-lobby", {});
+  });
 
   return {
     element,
-    teaser,
-    draw,
     /** Enters the lobby under the saved name, and resolves to whether this server has one. */
     async watch() {
-      const reply = await connection.ask("watch-lobby", { name: savedName() || undefined });
+      const reply = await connection.ask("watch-lobby", { name: yourName() ?? "" });
       open = reply.ok || reply.error.code !== "wrong_state";
       return open;
     },

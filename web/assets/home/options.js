@@ -2,15 +2,16 @@
 
 /** @import { Schema } from "../../../types/parlor" */
 import { field, h } from "../dom.js";
-import { capitalize, humanize } from "../words.js";
+import { capitalize, duration, humanize } from "../words.js";
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
+const CLOCKS = [10, 30, MINUTE, 2 * MINUTE, 10 * MINUTE, HOUR, 8 * HOUR, DAY, 3 * DAY, 7 * DAY, 14 * DAY];
 
 /** @param {Schema} schema */
 export function optionFields(schema) {
-  const options = Object.entries(schema?.properties ?? {}).map(([key, property]) => ({
-    key,
-    property,
-    ...control(property),
-  }));
+  const options = Object.entries(schema?.properties ?? {}).map(([key, property]) =>
+    key === "turnSeconds" && property.default === 0 ? clockOption(property) : { key, property, ...control(property) },
+  );
   return {
     elements: options.map(({ key, property, element }) =>
       field(property.title ?? humanize(key), element, property.description),
@@ -24,6 +25,22 @@ export function optionFields(schema) {
       return Object.fromEntries(chosen.map(({ key, read }) => [key, read()]));
     },
   };
+}
+
+/**
+ * The turn clock that the server gives to games, as a list of usual lengths.
+ *
+ * @param {Schema} schema
+ */
+function clockOption(schema) {
+  const lengths = CLOCKS.filter((seconds) => seconds <= (schema.maximum ?? Infinity));
+  const element = h(
+    "select",
+    {},
+    [0, ...lengths].map((value) => h("option", { value }, value ? duration(value) : "No clock")),
+  );
+  const property = { ...schema, title: "Time per move", description: "Quick match has a minute, unless you choose." };
+  return { key: "turnSeconds", property, element, read: () => Number(element.value) };
 }
 
 /**

@@ -1,97 +1,63 @@
-// The first screen: the games, the ways into a room, and the lobby.
+// The first screen: your games, the games to start, the ways into a room, and the lobby.
 
-/** @import { GameInfo } from "../../../types/parlor" */
-import { nameField } from "../controls.js";
-import { field, form, h, offerFocus, redraw } from "../dom.js";
-import { savedSeats, saveSeat } from "../memory.js";
-import { connectAs } from "../net/session.js";
-import { accepted } from "../notices.js";
-import { randomId } from "../retry.js";
-import { parseRoomLink, roomLink } from "../routes.js";
+/** @import { Session } from "../net/session.js" */
+import { codeInput, nameField } from "../controls.js";
+import { form, h, offerFocus } from "../dom.js";
+import { isSignedIn } from "../sign-in.js";
 import { gameCard } from "./game-card.js";
 import { lobbyPanel } from "./lobby.js";
-
-const RECENT_ROOMS = 3;
+import { pastMatches } from "./past-matches.js";
+import { yourGames } from "./your-games.js";
 
 /**
  * @param {HTMLElement} main
+ * @param {Session} session
  * @param {AbortSignal} signal
  */
-export function showHome(main, signal) {
-  const connection = connectAs(randomId(), signal);
-  /** @type {GameInfo[]} */
-  let games = [];
-  /** @param {string} name */
-  const titleOf = (name) => games.find((game) => game.name === name)?.title ?? name;
-
+export function showHome(main, session, signal) {
   const heading = h("h1", { tabindex: -1 }, "Pull up a chair.");
+  const motto = `Play a friend, a stranger or a bot.${isSignedIn() ? "" : " No account needed."}`;
   const name = nameField();
-  const recent = h("nav", { class: "recent", "aria-label": "Your rooms", hidden: true });
+  const code = codeInput();
+  const yours = yourGames(session, signal);
   const shelf = h("div", { class: "shelf" });
-  const lobby = lobbyPanel(connection, titleOf, signal);
+  const lobby = lobbyPanel(session, signal);
   main.replaceChildren(
     h(
       "div",
       { class: "home" },
-      lobby.teaser,
+      yours.element,
       h(
         "div",
         { class: "welcome" },
-        h("div", {}, heading, h("p", {}, "Play a friend, a stranger or a bot. No account needed.")),
-        h("div", { class: "arrival" }, name, joinForm()),
+        h("div", {}, heading, h("p", {}, motto)),
+        h("div", { class: "arrival" }, name, form({}, code.go, code.element)),
       ),
-      recent,
       shelf,
+      isSignedIn() && pastMatches(session, signal),
       lobby.element,
     ),
   );
-  offerFocus(heading);
+  offerFocus(yours.element.hidden ? heading : yours.heading);
+
+  /** Whether this server has a lobby, once that is known. @type {boolean | undefined} */
+  let strangers;
+  let shelved = "";
+
+  function drawShelf() {
+    const { games } = session;
+    const listing = JSON.stringify([games, strangers]);
+    // Drawing it again would wipe options that are being filled in.
+    if (!games || strangers === undefined || listing === shelved) return;
+    shelved = listing;
+    shelf.replaceChildren(...games.map((game) => gameCard(game, session, Boolean(strangers), signal)));
+  }
 
   name.addEventListener("change", lobby.watch);
-  connection.whenOnline(signal, async () => {
-    const listing = connection.ask("list-games", {});
-    const watching = lobby.watch();
-    const reply = await listing;
-    if (!accepted(reply)) return;
-    const changed = JSON.stringify(games) !== JSON.stringify(reply.games);
-    games = reply.games;
-    const strangers = await watching;
-    lobby.draw();
-    // Otherwise a reconnection would wipe options that are being filled in.
-    if (changed) shelf.replaceChildren(...games.map((game) => gameCard(game, connection, strangers)));
-    drawRecent(recent, titleOf);
+  session.on("games", signal, drawShelf);
+  if (session.connection.online) session.listGames();
+  session.connection.whenOnline(signal, async () => {
+    strangers = await lobby.watch();
+    drawShelf();
   });
-}
-
-function joinForm() {
-  const code = h("input", {
-    required: true,
-    autocomplete: "off",
-    autocapitalize: "none",
-    spellcheck: "false",
-    enterkeyhint: "go",
-  });
-  const join = () => {
-    const typed = code.value.trim();
-    location.hash = roomLink(parseRoomLink(typed)?.roomId ?? typed);
-  };
-  return form({ class: "joined" }, join, field("Room code", code), h("button", {}, "Join"));
-}
-
-/**
- * @param {HTMLElement} nav
- * @param {(game: string) => string} titleOf
- */
-function drawRecent(nav, titleOf) {
-  const links = savedSeats()
-    .slice(0, RECENT_ROOMS)
-    .map((seat) =>
-      h(
-        "a",
-        { class: "chip", href: roomLink(seat.roomId), onclick: () => saveSeat(seat) },
-        `${titleOf(seat.game)} · ${seat.roomId}`,
-      ),
-    );
-  nav.hidden = links.length === 0;
-  redraw(nav, h("span", {}, "Back to"), links);
 }

@@ -1,26 +1,43 @@
 // A small Socket.IO client: one namespace, text packets, and a link that mends itself.
 
-/** @import { Pushes, Reply, Requests } from "../../../types/parlor" */
+/** @import { Pushes, Refusal, Reply, Requests } from "../../../types/parlor" */
 /** @import { Link, Transport } from "./transports.js" */
+import { Emitter } from "../emitter.js";
 import { polling, websocket } from "./transports.js";
 
-/** How long a handshake or a request may meet silence before the link counts as dead. */
+/** How long a link may be quiet before a page that is in sight tests it. */
+const IDLE_MS = 4000;
+/** How long a request may meet silence before the player is told, and before the link counts as dead. */
+const DOUBT_MS = 3000;
 const SILENCE_MS = 8000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 
-/** Requests that do no harm if they arrive twice. A move is one, by its moveId. */
-const repeatable = new Set(["join-room", "player-turn", "leave-room", "list-games", "watch-lobby", "get-replay"]);
+/** Requests that do no harm if they arrive twice, by their nature or by the id or match that they carry. */
+const repeatable = new Set([
+  ...["list-games", "watch-lobby", "my-rooms", "my-matches", "get-replay"],
+  ...["create-room", "quick-match", "join-room", "leave-room", "set-player", "mute-player"],
+  ...["player-turn", "player-action", "resign", "reset-board"],
+]);
+
+/** The causes of a refused connection that may pass. */
+const passing = new Set(["rate_limited", "unavailable"]);
 
 /** @type {Reply} */
 const cutOff = { ok: false, error: { code: "disconnected", message: "The connection dropped. Try again." } };
 
-/** @typedef {Pushes & {online: undefined, offline: undefined}} Events */
-
-export class Connection {
+/**
+ * `online` comes with each new link, `health` when `healthy` changes, and `refused` when the server
+ * will not have this token, after which the connection is closed.
+ *
+ * @extends {Emitter<Pushes & {online: undefined, health: undefined, refused: Refusal}>}
+ */
+export class Connection extends Emitter {
   online = false;
+  /** False from the first sign of trouble until the server is heard again. */
+  healthy = true;
 
-  #events = new EventTarget();
+  #token;
   #life = new AbortController();
   /** @type {Link | undefined} */
   #link;
@@ -31,37 +48,26 @@ export class Connection {
   #nextId = 0;
   #failures = 0;
   #heartbeatMs = SILENCE_MS;
-  /** The one thing being waited for: a packet while there is a link, or else the next attempt. */
-  #timer = 0;
+  /** What is being waited for: a packet while there is a link, or else the next attempt. @type {number[]} */
+  #timers = [];
   #hurried = false;
 
   /** @param {string} token */
   constructor(token) {
-    this.token = token;
+    super();
+    this.#token = token;
     const { signal } = this.#life;
     for (const event of ["online", "offline", "visibilitychange"])
-      addEventListener(event, () => this.#wake(), { signal });
+      addEventListener(event, () => this.#probe(), { signal });
     // Says goodbye, which long-polling would not. A page that is restored reconnects.
     addEventListener("pagehide", () => this.#lost(), { signal });
     this.#dial(websocket);
   }
 
   /**
-   * Listens until signal aborts.
-   *
-   * @template {keyof Events} E
-   * @param {E} event
-   * @param {AbortSignal} signal
-   * @param {(data: Events[E]) => void} listener
-   */
-  on(event, signal, listener) {
-    this.#events.addEventListener(event, (e) => listener(/** @type {CustomEvent} */ (e).detail), { signal });
-  }
-
-  /**
    * Calls listener now if online, and after each reconnection.
    *
-   * @param {AbortSignal} signal
+   * @param {AbortSignal | undefined} signal
    * @param {() => void} listener
    */
   whenOnline(signal, listener) {
@@ -88,9 +94,21 @@ export class Connection {
     });
   }
 
+  /**
+   * Sends a request that is of use only now: it is dropped if there is no link, and gets no answer.
+   *
+   * @template {keyof Requests} E
+   * @param {E} event
+   * @param {Requests[E][0]} fields
+   */
+  tell(event, fields) {
+    if (this.online) this.#link?.send(`42${JSON.stringify([event, fields])}`);
+  }
+
   close() {
     this.#life.abort();
     this.#hangUp();
+    this.#setHealthy(true);
   }
 
   /** @param {Transport} transport */
@@ -106,8 +124,14 @@ export class Connection {
   /** Restarts the wait for a sign of life. */
   #expect() {
     this.#hurried = !this.online || this.#unanswered.size > 0;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#lost(), this.#hurried ? SILENCE_MS : this.#heartbeatMs);
+    if (this.#hurried) this.#schedule([DOUBT_MS, () => this.#setHealthy(false)], [SILENCE_MS, () => this.#lost()]);
+    else this.#schedule([IDLE_MS, () => this.#probe()], [this.#heartbeatMs, () => this.#lost()]);
+  }
+
+  /** @param {...[ms: number, run: () => void]} steps in place of those scheduled before */
+  #schedule(...steps) {
+    this.#timers.forEach(clearTimeout);
+    this.#timers = steps.map(([ms, run]) => setTimeout(run, ms));
   }
 
   /** @param {string} packet */
@@ -117,7 +141,7 @@ export class Connection {
     switch (type) {
       case "0": // Engine.IO open
         this.#heartbeatMs = data.pingInterval + data.pingTimeout;
-        this.#link?.send(`40${JSON.stringify({ token: this.token })}`);
+        this.#link?.send(`40${JSON.stringify({ token: this.#token })}`);
         break;
       case "2": // ping
         this.#link?.send("3");
@@ -126,20 +150,33 @@ export class Connection {
         this.online = true;
         this.#failures = 0;
         for (const { packet } of this.#unanswered.values()) this.#link?.send(packet);
-        this.#emit("online");
+        this.emit("online");
         break;
       case "42": // event
-        this.#emit(data[0], data[1]);
+        this.emit(data[0], data[1]);
         break;
       case "43": // acknowledgement
         this.#settle(Number(id), data[0]);
         break;
+      case "44": // connect error
+        this.#refused({ code: data.data?.code, message: data.message });
+        break;
       case "1": // close
       case "41": // disconnect
-      case "44": // connect error
         this.#lost();
     }
+    if (this.online) this.#setHealthy(true);
     if (this.#link) this.#expect();
+  }
+
+  /** @param {Refusal} why */
+  #refused(why) {
+    if (passing.has(why.code)) {
+      this.#lost();
+      return;
+    }
+    this.close();
+    this.emit("refused", why);
   }
 
   #lost() {
@@ -151,35 +188,37 @@ export class Connection {
     }
     // The random part keeps a restarted server's clients from returning all at once.
     const pause = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * (0.5 + Math.random() / 2);
-    this.#timer = setTimeout(() => this.#dial(websocket), pause);
+    this.#schedule([pause, () => this.#dial(websocket)]);
     if (wasOnline) {
       for (const [id, { event }] of this.#unanswered) if (!repeatable.has(event)) this.#settle(id, cutOff);
     }
-    this.#emit("offline");
+    this.#setHealthy(false);
   }
 
   #hangUp() {
-    clearTimeout(this.#timer);
+    this.#schedule();
     this.#link?.close();
     this.#link = undefined;
     this.online = false;
   }
 
-  /** After a sleep or a change of network, a link that looks open may be dead: a request finds out. */
-  #wake() {
+  /** A link that looks open may be dead, above all after a sleep or a change of network: a request finds out. */
+  #probe() {
     if (document.hidden) return;
-    if (this.online) this.ask("list-games", {});
+    if (this.online) this.ask("ping", {});
     else if (!this.#link) this.#dial(websocket);
+  }
+
+  /** @param {boolean} healthy */
+  #setHealthy(healthy) {
+    if (healthy === this.healthy) return;
+    this.healthy = healthy;
+    this.emit("health");
   }
 
   /** @type {(id: number, reply: Reply) => void} */
   #settle(id, reply) {
     this.#unanswered.get(id)?.resolve(reply);
     this.#unanswered.delete(id);
-  }
-
-  /** @type {(event: string, detail?: unknown) => void} */
-  #emit(event, detail) {
-    this.#events.dispatchEvent(new CustomEvent(event, { detail }));
   }
 }

@@ -1,99 +1,105 @@
-// The screens at a room's door: the invitation, the password, and being turned away.
+// The screens at a room's door: the invitation, the password, and being turned away or put out.
 
-/** @import { Refusal } from "../../../types/parlor" */
+/** @import { GameInfo, Refusal, Room, RoomClosed } from "../../../types/parlor" */
 /** @import { Child } from "../dom.js" */
-/** @import { Seat } from "../memory.js" */
-/** @import { Way } from "./screen.js" */
-import { nameField } from "../controls.js";
-import { button, field, form, h } from "../dom.js";
+import { codeInput, nameField, nameInput, showCard } from "../controls.js";
+import { button, field, h } from "../dom.js";
+import { othersIn } from "../names.js";
 import { HOME } from "../routes.js";
-import { explain } from "../words.js";
+import { unusualOptions } from "../rules.js";
+import { describeEnding } from "../seats.js";
+import { dotted, explain, listOf } from "../words.js";
 
-/** @type {Record<string, [title: string, text?: string]>} */
-const endings = {
-  room_not_found: ["No such room"],
-  room_full: ["The table is full"],
-  kicked: ["You are out of this room", "The host freed your seat."],
-  unseated: ["You are out of this room", "While you were away, your seat was freed."],
-  left: ["You are out of this room", "You left, or were away too long."],
-  empty: ["The room has closed", "All the players have left."],
-  expired: ["The room has closed", "Nobody had used it for a long time."],
-  closed: ["The room has closed", "It was closed on the server."],
-};
+/** @typedef {{sit(name?: string): unknown, watch(): void}} Ways */
 
 /**
  * @param {HTMLElement} main
- * @param {string} roomId
- * @param {Seat | undefined} elsewhere this browser's seat, if another tab has one
- * @param {(way: Way) => void} enter
+ * @param {Room} room
+ * @param {GameInfo | undefined} info
+ * @param {boolean} second whether this is a second player of this browser, whose name is not the browser's
+ * @param {Ways} ways
  */
-export function showInvitation(main, roomId, elsewhere, enter) {
-  const code = h("b", {}, roomId);
-  show(
+export function showInvitation(main, room, info, second, { sit, watch }) {
+  const name = second && nameInput("");
+  const terms = dotted([...unusualOptions(room.options, info), room.status === "playing" && "The match has begun"]);
+  showCard(
     main,
     "You're invited",
-    () => enter({}),
-    elsewhere
-      ? h("p", {}, "Room ", code, " is open in another tab. Carry on here, or take a seat as a second player.")
-      : h("p", {}, "This link is for room ", code, "."),
-    nameField(),
+    () => sit(name ? name.value.trim() || "Second player" : undefined),
     h(
       "div",
-      { class: "actions" },
-      h("button", { class: "primary" }, "Take a seat"),
-      elsewhere
-        ? button(`Carry on as ${elsewhere.name}`, () => enter({ seat: elsewhere }))
-        : button("Just watch", () => enter({ watch: true })),
+      {},
+      h("p", {}, "Play ", h("b", {}, info?.title ?? room.game), ` with ${listOf(othersIn(room))}.`),
+      h("p", { class: "quiet" }, terms),
     ),
+    name ? field("Your name", name) : nameField(),
+    actions(primary("Take a seat"), button("Just watch", watch)),
   );
 }
 
-/**
- * @param {HTMLElement} main
- * @param {Way} way
- * @param {(way: Way) => void} enter
- */
-export function showPasswordPrompt(main, way, enter) {
+/** @type {(main: HTMLElement, room: Room, why: Refusal | undefined, watch: () => void) => void} */
+export function showNoSeat(main, room, why, watch) {
+  const full = room.players.length >= room.maxPlayers;
+  showCard(
+    main,
+    full ? "The table is full" : "A match is under way",
+    watch,
+    // A game that takes latecomers has its own reason for turning one away.
+    why && !full && room.open && h("p", {}, explain(why)),
+    h("p", {}, `You can watch, and ask for a seat ${full ? "when one is free" : "in the next match"}.`),
+    actions(primary("Watch instead"), homeLink()),
+  );
+}
+
+/** @type {(main: HTMLElement, wrong: boolean, enter: (password: string) => void) => void} */
+export function showPasswordPrompt(main, wrong, enter) {
   const input = h("input", { type: "password", required: true, autocomplete: "off" });
-  show(
+  showCard(
     main,
     "This room has a password",
-    () => enter({ ...way, password: input.value }),
-    way.password
+    () => enter(input.value),
+    wrong
       ? h("p", { class: "wrong", role: "alert" }, "That is not the password.")
       : h("p", {}, "Ask whoever invited you."),
     field("Password", input),
-    h("div", { class: "actions" }, h("button", { class: "primary" }, "Enter"), homeLink()),
+    actions(primary("Enter"), homeLink()),
   );
   input.focus();
 }
 
+/** @type {(main: HTMLElement, roomId: string, why: Refusal, retry: () => void) => void} */
+export function showRefusal(main, roomId, why, retry) {
+  const text = h("p", {}, explain(why));
+  if (why.code === "room_not_found") {
+    const code = codeInput(roomId);
+    showCard(main, "No such room", code.go, text, code.element, actions(homeLink()));
+  } else if (why.code === "banned") showCard(main, "You cannot enter this room", retry, text, actions(homeLink()));
+  else showCard(main, "That did not work", retry, text, actions(primary("Try again"), homeLink()));
+}
+
 /**
  * @param {HTMLElement} main
- * @param {Refusal} why
- * @param {Way} way
- * @param {(way: Way) => void} enter
+ * @param {RoomClosed | undefined} ending undefined if the server's word of it never came
+ * @param {boolean} roomLasts
+ * @param {Ways} ways
  */
-export function showRefusal(main, why, way, enter) {
-  const [title, text = explain(why)] = endings[why.code] ?? ["That did not work"];
-  const full = why.code === "room_full" && !way.watch;
-  const out = why.code === "unseated" || why.code === "left";
-  const offer = full ? "Watch instead" : out ? "Take a seat again" : !endings[why.code] && "Try again";
-  show(
+export function showEnding(main, ending, roomLasts, { sit, watch }) {
+  const unknown = roomLasts ? "While you were away, your seat was freed." : "It closed while you were away.";
+  const { why, result } = ending ? describeEnding(ending) : { why: unknown, result: null };
+  const welcome = roomLasts && ending?.reason !== "kicked";
+  showCard(
     main,
-    title,
-    () => enter(full ? { ...way, watch: true } : way),
-    h("p", {}, text),
-    h("div", { class: "actions" }, offer && h("button", { class: "primary" }, offer), homeLink()),
+    result ?? (roomLasts ? "You are out of this room" : "The room has closed"),
+    () => sit(),
+    h("p", {}, why, result && !roomLasts && " The room has closed."),
+    actions(welcome && primary("Take a seat again"), welcome && button("See the table", watch), homeLink()),
   );
 }
 
-const homeLink = () => h("a", { class: "button", href: HOME }, "Back to the games");
+/** @param {...Child} buttons */
+const actions = (...buttons) => h("div", { class: "actions" }, buttons);
 
-/** @type {(main: HTMLElement, title: string, submit: () => void, ...content: Child[]) => void} */
-function show(main, title, submit, ...content) {
-  const heading = h("h1", { tabindex: -1 }, title);
-  main.replaceChildren(form({ class: "card notice" }, submit, heading, content));
-  document.title = `${title} · Parlor`;
-  heading.focus();
-}
+/** @param {string} label */
+const primary = (label) => h("button", { class: "primary" }, label);
+
+const homeLink = () => h("a", { class: "button", href: HOME }, "Back to the games");

@@ -5,6 +5,7 @@
 
 /** @import { Reply, Room } from "../../../types/parlor" */
 /** @import { Send } from "./play.js" */
+import { turnSeconds } from "../clock.js";
 import { isYourTurn } from "../names.js";
 import { accepted } from "../notices.js";
 import { persist, randomId } from "../retry.js";
@@ -97,6 +98,5 @@ function hasMovedOn(before, after) {
   // States can be missed, and with them the whole of somebody else's turn.
   if (before.active.length === 1 && after.version > before.version + 1) return true;
   // A game's own deadline marks its phases. A turn clock starts again with every move.
-  const { turnSeconds } = /** @type {{turnSeconds?: number}} */ (after.options);
-  return !turnSeconds && before.deadline !== after.deadline;
+  return !turnSeconds(after) && before.deadline !== after.deadline;
 }

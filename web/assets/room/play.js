@@ -3,7 +3,7 @@
 
 /** @import { GameInfo, Match, Reply, Requests, Room } from "../../../types/parlor" */
 import { h } from "../dom.js";
-import { namesIn, playedSeat } from "../names.js";
+import { namesIn } from "../names.js";
 import { accepted } from "../notices.js";
 import { persist, randomId } from "../retry.js";
 import { moveQueue } from "./moves.js";
@@ -13,7 +13,7 @@ import { statusLine } from "./status.js";
 /**
  * @typedef {<E extends "player-turn" | "player-action" | "signal">(
  *   event: E, fields: Requests[E][0], seat: number | null) => Promise<Reply<Requests[E][1]>>} Send
- *   Makes a request on behalf of a seat.
+ *   Makes a request on behalf of a seat. The reply to a signal is not read.
  *
  * @typedef {object} Extras
  * @property {Match} [replay] a step of a replay, drawn in place of the room's own view
@@ -78,7 +78,8 @@ export function createPlay(send, signal, mounted) {
       room = next;
       names = namesIn(replay ?? room);
       moves.update(room);
-      const seat = playedSeat(room);
+      // Whoever sat down after the match sees it as a spectator.
+      const seat = room.matchSeat;
       const match = replay ?? (room.view === null ? null : /** @type {Match} */ ({ ...room, seat }));
       if (info !== null) stage.show(match, info, Boolean(replay));
       const title = info?.title ?? room.game;

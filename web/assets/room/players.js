@@ -1,53 +1,108 @@
-// Who is seated: their turn, their connection and the running score.
+// Who is seated: their turn, their connection and the running score, and what can be done about each.
 
-/** @import { Room } from "../../../types/parlor" */
-import { button, h, seatColor } from "../dom.js";
-import { capitalize, count } from "../words.js";
+/** @import { Player, Room } from "../../../types/parlor" */
+/** @import { Ask } from "./table.js" */
+import { countdown } from "../clock.js";
+import { nameInput, signedInMark } from "../controls.js";
+import { button, field, h, seatColor } from "../dom.js";
+import { savedName } from "../memory.js";
+import { namesIn } from "../names.js";
+import { dialog } from "../notices.js";
+import { claims } from "../sign-in.js";
+import { capitalize, count, dotted } from "../words.js";
+import { isAway } from "./during.js";
 
 /** More free seats than this would crowd out the players. */
 const FREE_SEATS_SHOWN = 3;
 
-/**
- * @param {Room} room
- * @param {number | null} you
- * @param {(seat: number) => void} kick
- */
-export function playerList(room, you, kick) {
-  const mayKick = you === room.host && room.status !== "playing";
-  const seated = room.players.map(({ seat, name, bot, connected, wins }) => {
-    const away = !bot && !connected;
-    const notes = [
-      seat === you ? "you" : away ? "away" : "here",
-      room.status === "waiting" && seat === room.host && "host",
-    ];
+/** @type {(room: Room, shared: boolean, ask: Ask) => HTMLElement[]} */
+export function playerList(room, shared, ask) {
+  const names = namesIn(room);
+  const you = shared ? null : room.seat;
+  const rollCall = room.status !== "playing" && room.maxPlayers > 2;
+
+  /** @param {Player} player */
+  function taken(player) {
+    const { seat, bot, wins, graceEnds } = player;
+    const name = names.of(player);
+    const away = isAway(player);
+    const notes = dotted([
+      seat === you ? "you" : player.standIn ? "bot plays" : away ? "away" : "here",
+      room.status !== "playing" && seat === room.host && "host",
+      rollCall && player.ready && "ready",
+      player.muted && "muted",
+    ]);
+    const timed = away && graceEnds !== null && room.status === "playing";
+    // A game of two cannot go on without either.
+    const removable = room.status !== "playing" || room.players.length > 2;
+    const menu =
+      seat === you
+        ? !claims().name && (() => rename(player, ask))
+        : you === room.host && (removable || !bot) && (() => manage(player, name, removable, ask));
+    // A listener outlives a redraw that changes nothing, so what it depends on is in the key.
+    const key = `seat ${seat} ${removable}`;
     return h(
       "li",
-      {
-        class: `player${room.active.includes(seat) ? " active" : ""}${away ? " away" : ""}`,
-        "--seat": seatColor(seat),
-      },
-      h("span", { class: "avatar", "aria-hidden": "true" }, bot ? "⚙\uFE0E" : [...name][0]),
+      { class: `player${room.active.includes(seat) ? " active" : ""}${away ? " away" : ""}`, "--seat": seatColor(seat) },
+      h("span", { class: "avatar", "aria-hidden": "true" }, bot ? "⚙\uFE0E" : [...player.name][0]),
+      player.user && signedInMark(),
       h(
         "span",
         { class: "about" },
         h("bdi", {}, name),
         " ",
-        !bot && h("small", {}, capitalize(notes.filter(Boolean).join(" · "))),
+        !bot && h("small", {}, capitalize(notes), timed && " ", timed && countdown(graceEnds)),
       ),
       room.status !== "waiting" &&
         h("span", { class: "wins", role: "img", "aria-label": count(wins, "win"), title: "Matches won" }, wins),
-      // Between matches, a seat is worth freeing only if nobody is in it.
-      mayKick &&
-        seat !== you &&
-        (room.status === "waiting" || away) &&
-        button("×", () => kick(seat), { class: "kick", "aria-label": `Remove ${name}`, "data-key": `kick ${seat}` }),
+      menu &&
+        button("⋮", menu, {
+          class: "bare menu",
+          "aria-label": seat === you ? "Change your name" : `Manage ${name}`,
+          "aria-haspopup": "dialog",
+          "data-key": key,
+        }),
     );
-  });
-  const free = room.status === "waiting" ? Math.min(room.maxPlayers - seated.length, FREE_SEATS_SHOWN) : 0;
-  return [
-    ...seated,
-    ...Array.from({ length: free }, () =>
-      h("li", { class: "player free" }, h("span", { class: "avatar" }), h("small", {}, "Free seat")),
-    ),
+  }
+
+  /** @param {number} seat */
+  const free = (seat) =>
+    h(
+      "li",
+      { class: "player free" },
+      h("span", { class: "avatar" }),
+      you !== null && room.maxPlayers > 2
+        ? button(`Move to seat ${seat + 1}`, () => ask("set-player", { seat }), { class: "bare" })
+        : h("small", {}, "Free seat"),
+    );
+
+  let spare = room.status === "waiting" ? FREE_SEATS_SHOWN : 0;
+  return Array.from({ length: room.maxPlayers }, (_, seat) => {
+    const player = room.players.find((player) => player.seat === seat);
+    return player ? taken(player) : spare-- > 0 ? free(seat) : [];
+  }).flat();
+}
+
+/** @type {(player: Player, ask: Ask) => Promise<void>} */
+async function rename(player, ask) {
+  const input = nameInput(player.name);
+  input.required = true;
+  const wanted = await dialog("Change your name", [field("Your name", input)], { Save: true });
+  const name = input.value.trim();
+  if (wanted && name && (await ask("set-player", { name }))) savedName.set(name);
+}
+
+/** @type {(player: Player, name: string, removable: boolean, ask: Ask) => Promise<void>} */
+async function manage({ seat, bot, muted }, name, removable, ask) {
+  /** @type {Record<string, () => unknown>} */
+  const choices = {};
+  if (removable && !bot) choices["Remove and ban"] = () => ask("kick-player", { seat, ban: true });
+  if (removable) choices.Remove = () => ask("kick-player", { seat });
+  if (!bot) choices[muted ? "Unmute" : "Mute"] = () => ask("mute-player", { seat, muted: !muted });
+  const hints = [
+    !bot && "Someone muted cannot chat here.",
+    !bot && (removable ? "Someone banned cannot come back, even to watch." : "They can be removed after the match."),
   ];
+  const choice = await dialog(name, [!bot && h("p", { class: "quiet" }, hints.join(" "))], choices);
+  choice?.();
 }

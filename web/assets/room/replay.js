@@ -1,60 +1,122 @@
-// Stepping through a finished match.
+// Stepping through any match that a room has kept.
 
-/** @import { Match, ReplayStep, Room } from "../../../types/parlor" */
-import { button, h } from "../dom.js";
-import { describeMove } from "../words.js";
+/** @import { Match, ReplayStep, Room, RosterEntry } from "../../../types/parlor" */
+/** @import { Connection } from "../net/connection.js" */
+import { button, h, redraw } from "../dom.js";
+import { namesIn } from "../names.js";
+import { accepted, toast } from "../notices.js";
+import { describeMove, humanize } from "../words.js";
 
 /**
- * @param {ReplayStep[]} steps
- * @param {(seat: number) => string} name
+ * @param {Connection} connection
  * @param {() => void} changed
  */
-export function replayControls(steps, name, changed) {
-  const last = steps.length - 1;
-  const slider = h("input", {
-    type: "range",
-    min: 0,
-    max: last,
-    value: 0,
-    "aria-label": "Replay step",
-    oninput: changed,
-  });
-  const caption = h("p", { class: "quiet" });
+export function replayPanel(connection, changed) {
+  /** @type {Room} */
+  let room;
+  /** @type {{match: number, steps: ReplayStep[], roster: RosterEntry[]} | undefined} */
+  let shown;
+
+  const matches = h("select", { "aria-label": "Match" });
+  matches.addEventListener("change", () => open(Number(matches.value)));
+  const slider = h("input", { type: "range", min: 0, "aria-label": "Replay step", oninput: changed });
+  const caption = h("p", { "aria-live": "polite" });
   /** @param {number} by */
   const step = (by) => () => {
     slider.valueAsNumber += by;
     changed();
   };
+  const element = h(
+    "div",
+    { class: "replay", hidden: true },
+    matches,
+    button("‹", step(-1), { "aria-label": "Previous step" }),
+    slider,
+    button("›", step(1), { "aria-label": "Next step" }),
+    caption,
+  );
+
+  /** @param {number} match */
+  async function open(match) {
+    const steps = [];
+    /** @type {RosterEntry[]} */
+    let roster = [];
+    for (let from = /** @type {number | null} */ (0); from !== null;) {
+      const reply = await connection.ask("get-replay", { roomId: room.roomId, match, from });
+      if (!accepted(reply)) break;
+      steps.push(...reply.steps);
+      ({ roster, next: from } = reply);
+      if (steps.length === 0) toast("That match was not recorded.");
+    }
+    if (steps.length > 0) {
+      shown = { match, steps, roster };
+      slider.max = String(steps.length - 1);
+      slider.value = "0";
+    }
+    changed();
+  }
+
+  function close() {
+    shown = undefined;
+    changed();
+  }
 
   return {
-    element: h(
-      "div",
-      { class: "replay" },
-      button("‹", step(-1), { "aria-label": "Previous step" }),
-      slider,
-      button("›", step(1), { "aria-label": "Next step" }),
-      caption,
-    ),
+    element,
+
+    /**
+     * Follows the room, and returns the button that opens or closes the replay, if there is one to see.
+     *
+     * @param {Room} next
+     */
+    toggle(next) {
+      room = next;
+      if (room.status !== "finished") shown = undefined;
+      element.hidden = !shown;
+      if (room.status !== "finished") return null;
+      const kept = Array.from({ length: room.match - room.oldestMatch + 1 }, (_, i) => room.match - i);
+      redraw(
+        matches,
+        kept.map((value) => h("option", { value }, `Match ${value}`)),
+      );
+      matches.value = String(shown?.match);
+      matches.hidden = kept.length < 2;
+      const toggle = () => (shown ? close() : open(room.match));
+      return button(shown ? "Close replay" : "Replay", toggle, { "data-key": "replay" });
+    },
 
     /**
      * The room as a spectator saw it at the chosen step.
      *
-     * @param {Room} room
-     * @returns {Match}
+     * @returns {Match | undefined}
      */
-    frame(room) {
+    frame() {
+      if (!shown) return undefined;
+      const { match, steps, roster } = shown;
+      const step = steps[slider.valueAsNumber];
+      // Only the latest match's outcome is known.
+      const over = step === steps.at(-1) && match === room.match;
+      const unfinished = !over && { status: /** @type {const} */ ("playing"), outcome: null };
+      const { view } = step;
+      return { ...room, ...unfinished, match, roster, step, view, seat: null, active: [], moves: [], deadline: null };
+    },
+
+    /** @param {(step: ReplayStep) => string | undefined} describe the board's own words, if it has any */
+    caption(describe) {
+      if (!shown) return;
       const at = slider.valueAsNumber;
-      const { seat, move, view } = steps[at];
-      const what =
-        seat === null
-          ? at === 0
-            ? "The start"
-            : "Time passed"
-          : `${name(seat)}: ${move === null ? "left" : describeMove(move)}`;
-      caption.textContent = `Step ${at} of ${last} · ${what}`;
-      slider.setAttribute("aria-valuetext", caption.textContent);
-      const unfinished = at < last && { status: /** @type {const} */ ("playing"), outcome: null };
-      return { ...room, ...unfinished, view, seat: null, active: [], moves: [], deadline: null };
+      const step = shown.steps[at];
+      const what = at === 0 ? "The start" : describe(step) || describeStep(step, namesIn(shown).ofSeat);
+      redraw(caption, h("small", {}, `Step ${at} of ${slider.max}`), " · ", what);
+      slider.setAttribute("aria-valuetext", caption.textContent ?? "");
     },
   };
+}
+
+/** @type {(step: ReplayStep, name: (seat: number) => string) => string} */
+function describeStep({ seat, move, action, joined }, name) {
+  if (seat === null) return "Time ran out";
+  if (joined) return `${name(seat)} joined`;
+  if (action) return `${name(seat)}: ${humanize(action)}${move === null ? "" : ` (${describeMove(move)})`}`;
+  return move === null ? `${name(seat)} left the match` : `${name(seat)}: ${describeMove(move)}`;
 }

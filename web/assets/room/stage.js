@@ -1,9 +1,15 @@
 // Mounts a game's board and keeps it drawn. A board that fails gives way to the plain one.
 
 /** @import { Board, GameEvent, GameInfo, Host, Match, Mount, ReplayStep, Signal } from "../../../types/parlor" */
+import { serverTime } from "../clock.js";
 import { h } from "../dom.js";
+import { Emitter } from "../emitter.js";
+import { gameSoundsOn } from "../memory.js";
 import { announce, toast } from "../notices.js";
 import { loadBoard, loadBuiltIn } from "./boards.js";
+
+/** How many pushes wait for a board that is loading. */
+const HELD_PUSHES = 500;
 
 /**
  * @param {Pick<Host, "move" | "action" | "signal" | "name" | "headline">} table
@@ -20,7 +26,13 @@ export function createStage(table, signal, mounted) {
   let board;
   /** Aborted when the board goes. */
   let life = new AbortController();
-  const pushes = new EventTarget();
+  /** @type {Emitter<Record<"event" | "signal", GameEvent | Signal>>} */
+  const pushes = new Emitter();
+  /** @type {[kind: "event" | "signal", push: GameEvent | Signal][]} */
+  let held = [];
+
+  /** @param {string} file */
+  const asset = (file) => new URL(`games/${latest.game}/assets/${encodePath(file)}`, location.href).href;
 
   /** @type {(life: AbortSignal) => Host} */
   const hostFor = (life) => ({
@@ -30,16 +42,24 @@ export function createStage(table, signal, mounted) {
     move: async (move) => !life.aborted && table.move(move),
     action: async (name, data) => !life.aborted && table.action(name, data),
     signal: (data, options) => void (life.aborted || table.signal(data, options)),
-    asset: (file) => new URL(`games/${latest.game}/assets/${encodePath(file)}`, location.href).href,
-    /** @type {(kind: string, listener: (push: any) => void) => void} */
-    on: (kind, listener) =>
-      pushes.addEventListener(kind, (event) => listener(/** @type {CustomEvent} */ (event).detail), { signal: life }),
+    asset,
+    now: serverTime,
+    // A browser plays nothing until the page has been touched.
+    sound: (file) => void (gameSoundsOn.get() && new Audio(asset(file)).play().catch(() => {})),
+    /** @type {(kind: "event" | "signal", listener: (push: any) => void) => void} */
+    on: (kind, listener) => pushes.on(kind, life, listener),
     css(text) {
       const sheet = new CSSStyleSheet();
       sheet.replaceSync(text);
       document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
     },
   });
+
+  function draw() {
+    if (!board) return;
+    for (const [kind, push] of held.splice(0)) pushes.emit(kind, push);
+    board.update(latest);
+  }
 
   function clear() {
     const old = board;
@@ -67,7 +87,7 @@ export function createStage(table, signal, mounted) {
       const root = h("div", { class: "board" });
       element.replaceChildren(root);
       board = module.default(root, hostFor(signal));
-      board.update(latest);
+      draw();
       mounted?.();
     } catch (error) {
       if (!signal.aborted) failed(error);
@@ -89,6 +109,7 @@ export function createStage(table, signal, mounted) {
     show(match, info, replay) {
       const before = showing;
       showing = match ? `${match.match} ${replay}` : "";
+      if (!match || replay) held = [];
       if (!match) {
         if (before) clear();
         return;
@@ -99,14 +120,18 @@ export function createStage(table, signal, mounted) {
         return;
       }
       try {
-        board?.update(match);
+        draw();
       } catch (error) {
         fallBack(error);
       }
     },
 
     /** @type {(kind: "event" | "signal", push: GameEvent | Signal) => void} */
-    hear: (kind, push) => void pushes.dispatchEvent(new CustomEvent(kind, { detail: push })),
+    hear(kind, push) {
+      // An event waits for the state that follows it, which may be the first of a new match and a new board.
+      if (kind === "signal" && board) pushes.emit(kind, push);
+      else if (held.push([kind, push]) > HELD_PUSHES) held.shift();
+    },
 
     /**
      * The board's own words for a step of a replay, if it has any.

@@ -1,11 +1,11 @@
 // The line above the board: whose turn it is or how the match ended, and the clock.
 
 /** @import { Room } from "../../../types/parlor" */
-import { onTick, secondsUntil } from "../clock.js";
+import { onTick, secondsUntil, turnSeconds } from "../clock.js";
 import { h, redraw } from "../dom.js";
 import { announce } from "../notices.js";
 import { setTitle } from "../title.js";
-import { clockFace, listOf, verdict } from "../words.js";
+import { clockFace, describeTurn } from "../words.js";
 
 const HURRY_SECONDS = 10;
 
@@ -21,6 +21,8 @@ export function statusLine(actions, signal) {
   const element = h("div", { class: "status" }, headline, actions, clock);
   /** @type {number | null} */
   let deadline = null;
+  /** A game may add time to a turn for an animation, during which the clock should stand. */
+  let longest = Infinity;
   /** A board's own words for whose turn it is. */
   let custom = "";
   let refresh = () => {};
@@ -28,7 +30,7 @@ export function statusLine(actions, signal) {
   function tick() {
     clock.hidden = deadline === null;
     if (deadline === null) return;
-    const seconds = secondsUntil(deadline);
+    const seconds = Math.min(secondsUntil(deadline), longest);
     const hurry = seconds <= HURRY_SECONDS;
     if (seconds === HURRY_SECONDS && !clock.classList.contains("hurry")) announce(`${seconds} seconds left.`);
     clock.classList.toggle("hurry", hurry);
@@ -46,7 +48,7 @@ export function statusLine(actions, signal) {
     /** @type {(room: Room, viewer: Viewer) => void} */
     update(room, viewer) {
       refresh = () => {
-        const text = viewer.headline || (room.status === "playing" && custom) || describe(room, viewer);
+        const text = viewer.headline || (room.status === "playing" && custom) || describeTurn(room, viewer.name, viewer.you);
         if (text !== headline.textContent) announce(text);
         redraw(headline, text);
         setTitle(`${text} · ${viewer.title}`);
@@ -56,17 +58,8 @@ export function statusLine(actions, signal) {
       const yours = !viewer.headline && you !== null && (room.outcome?.winners ?? room.active).includes(you);
       element.classList.toggle("yours", yours);
       deadline = room.deadline;
+      longest = turnSeconds(room) || Infinity;
       tick();
     },
   };
-}
-
-/** @type {(room: Room, viewer: Viewer) => string} */
-function describe({ status, outcome, active }, { name, you }) {
-  if (status === "waiting") return "Waiting for players";
-  if (outcome) return verdict(outcome, name, you);
-  if (you !== null && active.includes(you)) return "Your turn";
-  if (active.length === 1) return `${name(active[0])}'s turn`;
-  // A game of actions alone has no turns.
-  return active.length === 0 ? "In play" : `Waiting for ${listOf(active.map(name))}`;
 }

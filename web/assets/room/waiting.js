@@ -1,14 +1,17 @@
 // Filling a room's free seats: the invitation, and bots.
 
 /** @import { GameInfo, Room } from "../../../types/parlor" */
-/** @import { Connection } from "../net/connection.js" */
+/** @import { Ask } from "./table.js" */
 import { levelPicker } from "../controls.js";
 import { button, field, h, redraw } from "../dom.js";
-import { accepted, toast } from "../notices.js";
+import { toast } from "../notices.js";
 import { roomLink } from "../routes.js";
+import { allOptions, describeAbsence } from "../rules.js";
+import { isSearching } from "../seats.js";
+import { isSignedIn } from "../sign-in.js";
 
-/** @param {Connection} connection */
-export function waitingPanel(connection) {
+/** @param {Ask} ask */
+export function waitingPanel(ask) {
   let roomId = "";
   const link = h("input", { readonly: true });
   link.addEventListener("focus", () => link.select());
@@ -16,7 +19,9 @@ export function waitingPanel(connection) {
   const note = h("p", { class: "quiet" });
   const qr = h("img", { class: "qr", alt: "The invite link as a QR code", width: 168, height: 168 });
   const level = levelPicker();
-  const addBot = async () => accepted(await connection.ask("add-bot", { roomId, level: level.read() }));
+  const addBot = () => ask("add-bot", { level: level.read() });
+  const second = h("a", { class: "quiet", target: "_blank" }, "Seat a second player in a new tab");
+  const search = h("div", { class: "search" });
   const bots = h("div", { class: "joined bots" }, level.element, button("Add a bot", addBot));
 
   // On plain http, such as a LAN address, browsers offer neither clipboard nor share.
@@ -31,9 +36,11 @@ export function waitingPanel(connection) {
   }
   const share = () => navigator.share({ title: "Play with me on Parlor", url: link.value }).catch(() => {}); // dismissed
 
-  const element = h(
-    "div",
-    { class: "waiting", hidden: true },
+  const summary = h("summary", {}, "Invite someone");
+  const invitation = h(
+    "details",
+    {},
+    summary,
     h(
       "div",
       { class: "invite" },
@@ -49,24 +56,33 @@ export function waitingPanel(connection) {
           "share" in navigator && button("Share", share),
         ),
         note,
+        !isSignedIn() && second,
       ),
     ),
-    bots,
   );
+  const element = h("div", { class: "waiting", hidden: true }, search, invitation, bots);
 
   return {
     element,
-    /** @type {(room: Room, info?: GameInfo) => void} */
-    update(room, info) {
-      const short = room.status === "finished" && room.players.length < room.minPlayers;
-      element.hidden = room.status !== "waiting" && !short;
+    /** @type {(room: Room, info: GameInfo | undefined, shared: boolean) => void} */
+    update(room, info, shared) {
+      element.hidden = shared || room.status === "playing" || room.players.length >= room.maxPlayers;
       if (element.hidden) return;
       if (roomId !== room.roomId) {
         roomId = room.roomId;
         link.value = new URL(roomLink(roomId), location.href).href;
+        second.href = roomLink(roomId, "second");
         qr.src = `qr.svg?text=${encodeURIComponent(link.value)}`;
         redraw(code, h("small", {}, "Room code"), " ", h("b", {}, roomId));
       }
+      const searching = isSearching(room);
+      search.hidden = !searching;
+      redraw(search, searching && describeSearch(room, info));
+      // The invitation is folded away wherever the screen has something else to say.
+      const foremost = room.status === "waiting" && !searching;
+      if (summary.hidden !== foremost) invitation.open = foremost;
+      summary.hidden = foremost;
+
       const loopback = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
       redraw(
         note,
@@ -74,9 +90,21 @@ export function waitingPanel(connection) {
           ? "This room is in the lobby, so anyone may drop in."
           : "Only people with the link or the code can find this room.",
         room.locked && " They will need the password.",
+        ` ${describeAbsence(room)}.`,
         loopback && " To invite another device, open this page by your computer's network address.",
       );
       bots.hidden = !info?.bots || room.seat !== room.host;
     },
   };
 }
+
+/** @type {(room: Room, info: GameInfo | undefined) => HTMLElement[]} */
+const describeSearch = (room, info) => [
+  h("p", {}, "You will meet the next player who asks for a quick match with these options:"),
+  h(
+    "ul",
+    { class: "people", "aria-label": "Options" },
+    allOptions(room.options, info).map((option) => h("li", { class: "chip" }, option)),
+  ),
+  h("p", { class: "quiet" }, `${describeAbsence(room)}. Meanwhile any screen will do: the tab shows your turn.`),
+];

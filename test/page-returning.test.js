@@ -1,0 +1,235 @@
+// Stepping away from a table on the built-in page, and coming back.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { openBrowser } from "./support/browser.js";
+import { connect, next, until } from "./support/client.js";
+import { tunnel, unreachable } from "./support/network.js";
+import { announced, audit, heading, isTold, mark, pair, press, sees, sitDown, start, visit } from "./support/page.js";
+import { startServer } from "./support/server.js";
+import { ok } from "./support/tables.js";
+
+const yourGames = (page) => page.getByRole("navigation", { name: "Your games" });
+const goHome = (page) => page.getByRole("link", { name: "Parlor" }).click();
+
+/** Closes a page's tab, and returns a function that opens another in the same browser. */
+async function closeTab(page) {
+  await page.close();
+  return async (url) => {
+    const tab = await page.context().newPage();
+    await tab.goto(url);
+    return tab;
+  };
+}
+
+/** Notes each sound and notification, in a tab that never has the focus. */
+function recordAlerts() {
+  window.alerts = [];
+  document.hasFocus = () => false;
+  window.Notification = class extends EventTarget {
+    static permission = "granted";
+    static requestPermission = async () => "granted";
+    constructor(title, { body }) {
+      super();
+      window.alerts.push(`${title}: ${body}`);
+    }
+  };
+  const { start } = OscillatorNode.prototype;
+  OscillatorNode.prototype.start = function (at) {
+    window.alerts.push("tone");
+    start.call(this, at);
+  };
+}
+
+test("leaving and returning on the page", async (t) => {
+  const browser = await openBrowser(t);
+  if (!browser) return;
+  const server = await startServer(t, { env: { RATE_LIMITS: "off" } });
+  const hasty = await startServer(t, { env: { RATE_LIMITS: "off", GRACE_PERIOD: "1s" } });
+
+  /** Resolves once a grace period that begins now has run out. */
+  async function outlastGrace(t) {
+    const [stays, goes] = [await connect(t, hasty), await connect(t, hasty)];
+    const { roomId } = await ok(stays, "create-room", { game: "tictactoe" });
+    await ok(goes, "join-room", { roomId });
+    await Promise.all([next(stays, "room-state", (room) => room.outcome), goes.close()]);
+  }
+
+  await t.test("a game with a friend waits, for a host who has gone and for a player who closes the tab", async (t) => {
+    const host = await visit(t, browser, hasty.url);
+    await start(host, "Tic-tac-toe", "Invite a friend", { name: "Ada" });
+    const link = host.url();
+    const reopen = await closeTab(host);
+    await outlastGrace(t);
+
+    const bo = await visit(t, browser, link);
+    await sees(bo, "Play Tic-tac-toe with Ada.");
+    await audit(bo);
+    await sitDown(bo, "Bo");
+    await sees(bo, "Ada is away. The game will wait.");
+    await outlastGrace(t);
+
+    const ada = await reopen(hasty.url);
+    await yourGames(ada).getByRole("link", { name: "Tic-tac-toe with Bo Your turn" }).click();
+    await mark(ada, 4);
+    await heading(bo, "Your turn");
+    await announced(bo, "Ada is back.");
+  });
+
+  await t.test("home lists every game, your turns first, and any screen shows your turn", async (t) => {
+    const page = await visit(t, browser, server.url, { prepare: (page) => page.addInitScript(recordAlerts) });
+    await page.getByLabel("Your name").fill("Ada");
+    const rivals = {};
+    for (const name of ["Bo", "Cy", "Di", "Ed", "Flo"]) {
+      const socket = await connect(t, server);
+      const { roomId } = await ok(socket, "create-room", { game: "tictactoe", name });
+      rivals[name] = (event, fields) => ok(socket, event, { roomId, ...fields });
+      await page.goto(`${server.url}/#/room/${roomId}`);
+      await heading(page, `${name}'s turn`);
+    }
+    for (const name of ["Di", "Ed", "Flo"]) await rivals[name]("resign");
+    await heading(page, "You win by forfeit!");
+    const { room } = await rivals.Bo("join-room");
+    assert.ok(room.players[1].connected, "another screen counts as being here");
+
+    await rivals.Cy("player-turn", { move: { cell: 0 } });
+    await isTold(page, "Your turn in Tic-tac-toe with Cy.");
+    assert.match(await page.title(), /^Your turn in Tic-tac-toe · /);
+    assert.equal(await page.locator("link[rel=icon]").getAttribute("href"), "icon-turn.svg");
+    await page.getByRole("link", { name: "Your turn in 1 game" }).waitFor();
+    assert.deepEqual(await page.evaluate(() => window.alerts), [], "nobody asked for alerts");
+
+    await goHome(page);
+    await page.reload();
+    const rows = yourGames(page).getByRole("link");
+    await rows.nth(4).waitFor();
+    const [first, second] = await rows.allTextContents();
+    assert.deepEqual([first, second], ["Tic-tac-toe with Cy Your turn", "Tic-tac-toe with Bo Bo's turn"]);
+    await audit(page);
+
+    await press(page, "Sounds and alerts");
+    await page.getByLabel("Play a soft sound").check();
+    await page.getByLabel("Show a notification").check();
+    await audit(page);
+    await press(page, "Close");
+    await page.evaluate(() => (window.alerts = []));
+    await rivals.Bo("player-turn", { move: { cell: 0 } });
+    await until(async () => (await page.title()).startsWith("Your turn in 2 games"));
+    assert.deepEqual(await page.evaluate(() => window.alerts), ["tone", "tone", "Your turn: Tic-tac-toe with Bo"]);
+
+    await press(page, /^Remove Tic-tac-toe, with Di/);
+    await press(page, "Leave");
+    await until(async () => (await rivals.Di("join-room")).room.players.length === 1);
+  });
+
+  await t.test("quick match says what it seeks, meets one who looked away, and counts an absence down", async (t) => {
+    const ada = await visit(t, browser, server.url);
+    await start(ada, "Marbles", "Quick match", { name: "Ada" });
+    await heading(ada, "Searching for an opponent…");
+    assert.deepEqual(await ada.getByRole("list", { name: "Options" }).getByRole("listitem").allTextContents(), [
+      "Marbles: 10",
+      "1 minute a move",
+    ]);
+    await audit(ada);
+    const link = ada.url();
+    const reopen = await closeTab(ada);
+
+    const bo = await visit(t, browser, server.url);
+    await start(bo, "Marbles", "Quick match", { name: "Bo" });
+    const back = await reopen(link);
+    await Promise.all([back, bo].map((page) => page.locator(".board").waitFor()));
+    assert.equal(back.url(), bo.url());
+
+    await back.close();
+    await sees(bo, /^Ada is away. They forfeit in \d:\d\d.$/);
+    await announced(bo, /Ada is away. They forfeit in \d+ seconds./);
+    await audit(bo);
+  });
+
+  await t.test("whoever forfeited is told the result and why, even if the room has gone", async (t) => {
+    const host = await connect(t, hasty);
+    const { roomId } = await ok(host, "create-room", { game: "marbles", name: "Ada" });
+    const bo = await visit(t, browser, `${hasty.url}/#/room/${roomId}`);
+    await sitDown(bo, "Bo");
+    await bo.locator(".board").waitFor();
+    const [reopen] = await Promise.all([closeTab(bo), next(host, "room-state", (room) => room.outcome)]);
+    await ok(host, "leave-room", { roomId });
+
+    const back = await reopen(hasty.url);
+    await yourGames(back)
+      .getByRole("link", { name: /Marbles You were away too long.* Ada wins by forfeit/ })
+      .click();
+    await heading(back, "Ada wins by forfeit");
+    await sees(back, "The room has closed.");
+    await audit(back);
+  });
+
+  await t.test("a bot stands in for a player in a tunnel, and hands the seat back", async (t) => {
+    const { prepare, enter, leave } = tunnel();
+    const ada = await visit(t, browser, hasty.url, { prepare, expected: unreachable });
+    await start(ada, "Tic-tac-toe", "Invite a friend", {
+      name: "Ada",
+      options: { "If someone is away": { label: "A bot plays" } },
+    });
+    const bo = await visit(t, browser, ada.url());
+    await sitDown(bo, "Bo");
+    await heading(bo, "Ada's turn");
+    await enter();
+    await sees(bo, "A bot is playing for Ada, who is away.");
+    await heading(bo, "Your turn");
+    leave();
+    await heading(ada, "Bo's turn");
+    await bo.getByText("A bot is playing").and(bo.locator(".away-note")).waitFor({ state: "detached" });
+  });
+
+  await t.test("when the host of three has gone, the others play on, and a watcher gets the seat", async (t) => {
+    const host = await connect(t, hasty);
+    const options = { players: 3, preRoundSeconds: 60 };
+    const { roomId } = await ok(host, "create-room", { game: "wordgrid", options, name: "Host" });
+    const link = `${hasty.url}/#/room/${roomId}`;
+    const other = await connect(t, hasty);
+    await ok(other, "join-room", { roomId, name: "Bo" });
+    const ada = await visit(t, browser, link);
+    await sitDown(ada, "Ada");
+    await ada.locator(".board").waitFor();
+    await ok(host, "resign", { roomId });
+    await ok(other, "resign", { roomId });
+    host.close();
+
+    await ok(other, "reset-board", { roomId });
+    await press(ada, "Rematch");
+    await sees(ada, "match 2");
+
+    const cy = await visit(t, browser, link);
+    await heading(cy, "A match is under way");
+    await press(cy, "Watch instead");
+    await press(cy, "Ask for the next seat");
+    await sees(ada.getByRole("log"), "I'd like the next free seat.");
+    await ok(other, "resign", { roomId });
+    await cy.getByRole("button", { name: "Leave" }).waitFor();
+  });
+
+  await t.test("a newcomer in the winner's seat gets no credit, waits for the other, and starts level", async (t) => {
+    const [ada, bo] = await pair(t, browser, server.url, "Tic-tac-toe");
+    for (const [turn, index] of [0, 3, 1, 4, 2].entries()) await mark(turn % 2 ? bo : ada, index);
+    const link = ada.url();
+    await press(ada, "Leave");
+    await sees(bo, "Ada has left.");
+    await bo.reload();
+    await heading(bo, "Ada wins");
+
+    const cy = await visit(t, browser, link);
+    await sitDown(cy, "Cy");
+    await heading(cy, "Ada wins");
+    await sees(cy, "Waiting for Bo.");
+    await sees(bo, "Cy is ready to play.");
+    await sees(bo.getByRole("log"), "Cy joined.");
+    await audit(cy);
+    await press(cy, "Replay");
+    await press(cy, "Next step");
+    await sees(cy, "Ada played X");
+
+    await press(bo, "Rematch");
+    await sees(cy, "match 2");
+    assert.deepEqual(await cy.locator(".wins").allTextContents(), ["0", "0"]);
+  });
+});

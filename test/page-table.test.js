@@ -1,0 +1,105 @@
+// What the people at a table can do about the match and about each other, on the built-in page.
+import assert from "node:assert/strict";
+import test from "node:test";
+import { openBrowser } from "./support/browser.js";
+import { ask, connect, next } from "./support/client.js";
+import { announced, audit, heading, mark, pair, press, say, sees, sitDown, start, toasts, visit } from "./support/page.js";
+import { startServer } from "./support/server.js";
+import { ok } from "./support/tables.js";
+
+test("a table on the page", async (t) => {
+  const browser = await openBrowser(t);
+  if (!browser) return;
+  const server = await startServer(t, { env: { RATE_LIMITS: "off" } });
+  const { url } = server;
+
+  await t.test("a draw is offered, withdrawn, declined by a move, and agreed", async (t) => {
+    const [ada, bo] = await pair(t, browser, url, "Tic-tac-toe");
+    const accept = ada.getByRole("button", { name: "Accept draw" });
+    for (const end of [() => press(bo, "Withdraw"), () => mark(ada, 0)]) {
+      await press(bo, "Offer a draw");
+      await accept.waitFor();
+      await end();
+      await accept.waitFor({ state: "detached" });
+    }
+    await press(bo, "Offer a draw");
+    await announced(ada, "Bo offers a draw.");
+    await audit(ada);
+    await accept.click();
+    await heading(bo, "It's a draw");
+
+    await ada.getByRole("button", { name: "Rematch" }).dblclick();
+    await sees(ada, "Waiting for Bo.");
+    await sees(bo, "Ada would like a rematch.");
+    await press(ada, "Withdraw");
+    await bo.locator(".news").getByText("would like").waitFor({ state: "detached" });
+
+    await press(ada, "Rematch");
+    await sees(bo, "Ada would like a rematch.");
+    // Both taps are sent before the first is answered.
+    await bo.getByRole("button", { name: "Rematch" }).evaluate((button) => [button.click(), button.click()]);
+    await mark(bo, 0);
+    await mark(ada, 1);
+    await sees(ada, "match 2");
+    assert.equal(await ada.getByText("start again").count(), 0);
+    assert.deepEqual(await toasts(bo), []);
+  });
+
+  await t.test("a larger table chooses seats and says when it is ready", async (t) => {
+    const ada = await visit(t, browser, url);
+    await start(ada, "Word grid", "Invite a friend", { name: "Ada", options: { Players: 4 } });
+    const bo = await visit(t, browser, ada.url());
+    await sitDown(bo, "Bo");
+    await press(bo, "Move to seat 4");
+    await sees(ada.getByRole("list", { name: "Players" }).getByRole("listitem").nth(3), "Bo");
+    await press(bo, "Change your name");
+    await bo.getByLabel("Your name", { exact: true }).fill("Bea");
+    await bo.keyboard.press("Enter");
+    await sees(ada.getByRole("log"), "Bo is now Bea.");
+
+    await press(bo, "I'm ready");
+    await sees(ada, "Bea is ready to play.");
+    await sees(bo, "Waiting for Ada.");
+    await audit(bo);
+    await press(ada, "I'm ready");
+    await sees(bo, "Round 1");
+  });
+
+  await t.test("people of one name are told apart, whisper, and can be muted and banned", async (t) => {
+    const host = await visit(t, browser, url);
+    await start(host, "Word grid", "Invite a friend", { name: "Sam", options: { Players: 4 } });
+    const roomId = await host.locator(".code b").textContent();
+    const [twin, watcher] = [await connect(t, server), await connect(t, server)];
+    await ok(twin, "join-room", { roomId, name: "Sam" });
+    await ok(watcher, "join-room", { roomId, name: "Sam", spectate: true });
+    const bo = await visit(t, browser, host.url());
+    await sitDown(bo, "Bo");
+    await heading(bo, "Word grid");
+    await ok(twin, "chat", { roomId, text: "seated" });
+    await ok(watcher, "chat", { roomId, text: "standing" });
+    const log = bo.getByRole("log");
+    await sees(log, "Sam (2) seated");
+    await sees(log, "Sam watching standing");
+
+    const overheard = next(twin, "chat-message", ({ name, seat }) => name === "Sam" && seat === 0);
+    await host.getByLabel("Say it to").selectOption("Only Bo");
+    await say(host, "psst");
+    await sees(log, "Sam to you psst");
+    await host.getByLabel("Say it to").selectOption("Everyone");
+    await say(host, "aloud");
+    assert.equal((await overheard).text, "aloud");
+    await audit(bo);
+
+    await press(host, "Manage Sam (2)");
+    await audit(host);
+    await press(host, "Mute");
+    await sees(bo, "Here · muted");
+    assert.equal((await ask(twin, "chat", { roomId, text: "hm" })).error.code, "muted");
+
+    await press(host, "Manage Bo");
+    await press(host, "Remove and ban");
+    await sees(bo, "The host freed your seat.");
+    await bo.reload();
+    await sees(bo, "The host has barred you from this room.");
+  });
+});

@@ -1,0 +1,133 @@
+// The rooms where you have a seat, those that wait for you first, and word of any seat that you lost.
+
+/** @import { Room, RoomClosed } from "../../../types/parlor" */
+/** @import { Child } from "../dom.js" */
+/** @import { ExtraSeat } from "../memory.js" */
+/** @import { Session } from "../net/session.js" */
+import { countdown } from "../clock.js";
+import { button, h, offerFocus, redraw } from "../dom.js";
+import { endings, extraSeats, tabSeat } from "../memory.js";
+import { hasCompany, isYourTurn, namesIn, othersIn, yourPlayer } from "../names.js";
+import { confirmed } from "../notices.js";
+import { roomLink } from "../routes.js";
+import { describeEnding, isSearching } from "../seats.js";
+import { describeTurn, dotted, isolate, listOf } from "../words.js";
+
+/** More finished games than this are folded away. */
+const FINISHED_SHOWN = 3;
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+export function yourGames(session, signal) {
+  const heading = h("h2", { tabindex: -1 }, "Your games");
+  const current = h("ul", { class: "game-rows" });
+  const finished = h("ul", { class: "game-rows" });
+  const summary = h("summary");
+  const older = h("details", {}, summary, finished);
+  const element = h("nav", { class: "yours", "aria-label": "Your games", hidden: true }, heading, current, older);
+
+  /** @param {Room} room */
+  function roomRow(room) {
+    const { roomId, status, deadline } = room;
+    const others = othersIn(room);
+    return row({
+      roomId,
+      title: session.titleOf(room.game),
+      about: others.length > 0 ? `with ${listOf(others)}` : `Room ${roomId}`,
+      state: [describeState(room), status === "playing" && deadline !== null && h("small", {}, countdown(deadline))],
+      urgent: wantsYou(room),
+      dismiss: status === "playing" ? undefined : () => leave(room),
+    });
+  }
+
+  /** @param {Room} room */
+  async function leave(room) {
+    if (!hasCompany(room) || (await confirmed("Give up your seat in this room?", "Leave"))) session.leave(room.roomId);
+  }
+
+  /** @param {RoomClosed} ending */
+  function endingRow(ending) {
+    const { why, result } = describeEnding(ending);
+    const { roomId, game } = ending;
+    const dismiss = () => endings.remove(roomId);
+    return row({ roomId, title: session.titleOf(game), about: why, state: [result], dismiss });
+  }
+
+  /** @param {ExtraSeat} seat */
+  function extraRow({ roomId, game, token, name, partner }) {
+    const about = partner ? "Pass and play" : dotted([`Room ${roomId}`, name && `as ${isolate(name)}`]);
+    const dismiss = async () => (await confirmed("Forget this seat?", "Forget it")) && extraSeats.remove(token);
+    return row({ roomId, token, title: session.titleOf(game), about, state: [], dismiss });
+  }
+
+  /**
+   * @param {{roomId: string, token?: string, title: string, about: string, state: Child[], urgent?: boolean,
+   *   dismiss?: () => unknown}} game
+   */
+  function row({ roomId, token = "own", title, about, state, urgent, dismiss }) {
+    async function remove() {
+      await dismiss?.();
+      draw();
+      offerFocus(heading);
+    }
+    return h(
+      "li",
+      { class: urgent && "urgent" },
+      h(
+        "a",
+        { href: roomLink(roomId), "data-key": `${roomId} ${about}`, onclick: () => tabSeat(roomId).set(token) },
+        h("span", {}, h("b", {}, title), " ", h("small", {}, about)),
+        " ",
+        h("span", { class: "state" }, state),
+      ),
+      dismiss && button("×", remove, { class: "bare", "aria-label": `Remove ${title}, ${about}`, "data-key": roomId }),
+    );
+  }
+
+  function draw() {
+    const rooms = session.seated.sort((a, b) => rank(a) - rank(b) || due(a) - due(b));
+    const over = rooms.filter((room) => room.status === "finished" && !wantsYou(room));
+    const folded = over.length > FINISHED_SHOWN ? over : [];
+    const lost = endings.all().filter(({ roomId }) => session.rooms.get(roomId)?.seat == null);
+    const rows = [
+      ...rooms.filter((room) => !folded.includes(room)).map(roomRow),
+      ...lost.map(endingRow),
+      ...extraSeats.all().map(extraRow),
+    ];
+    redraw(current, rows);
+    redraw(finished, folded.map(roomRow));
+    redraw(summary, `${folded.length} finished`);
+    older.hidden = folded.length === 0;
+    element.hidden = !session.games || rows.length + folded.length === 0;
+  }
+
+  for (const event of /** @type {const} */ (["room", "closed", "games"])) session.on(event, signal, draw);
+  draw();
+  return { element, heading };
+}
+
+/**
+ * Whether somebody is waiting for you to say that you are ready.
+ *
+ * @param {Room} room
+ */
+const isAsked = (room) =>
+  room.status !== "playing" && !yourPlayer(room)?.ready && room.players.some(({ ready, bot }) => ready && !bot);
+
+/** @param {Room} room */
+const wantsYou = (room) => isYourTurn(room) || isAsked(room);
+
+/** @param {Room} room */
+const rank = (room) =>
+  isYourTurn(room) ? 0 : isAsked(room) ? 1 : 2 + ["playing", "waiting", "finished"].indexOf(room.status);
+
+/** @param {Room} room */
+const due = (room) => room.deadline ?? Number.MAX_SAFE_INTEGER;
+
+/** @param {Room} room */
+function describeState(room) {
+  if (isAsked(room)) return room.status === "finished" ? "Rematch?" : "Ready?";
+  return isSearching(room) ? "Searching…" : describeTurn(room, namesIn(room).ofSeat, room.matchSeat);
+}

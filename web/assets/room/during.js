@@ -1,0 +1,95 @@
+// During a match: who is away, what has been offered, and the ways of ending it early.
+
+/** @import { Player, Room } from "../../../types/parlor" */
+/** @import { Child } from "../dom.js" */
+/** @import { Ask } from "./table.js" */
+import { countdown } from "../clock.js";
+import { button, h } from "../dom.js";
+import { namesIn, yourPlayer } from "../names.js";
+import { confirmed } from "../notices.js";
+import { listOf } from "../words.js";
+import { offer } from "./next.js";
+
+/** @type {(room: Room, seat?: number | null) => boolean} */
+export const isInMatch = (room, seat = room.seat) =>
+  room.status === "playing" && room.roster.some((entry) => entry.seat === seat && !entry.out && !entry.left);
+
+/** @param {Player} player */
+export const isAway = ({ bot, connected }) => !bot && !connected;
+
+/**
+ * What a player's absence will do, or has done.
+ *
+ * @template Time
+ * @param {Room} room
+ * @param {Player} player
+ * @param {(moment: number) => Time} timeUntil
+ */
+export function describeAway(room, player, timeUntil) {
+  const name = namesIn(room).of(player);
+  if (player.standIn) return [`A bot is playing for ${name}, who is away.`];
+  if (!isInMatch(room, player.seat)) return [`${name} is away.`];
+  if (player.graceEnds === null || room.absence === "wait")
+    return [`${name} is away.${room.deadline === null && room.absence === "wait" ? " The game will wait." : ""}`];
+  const effect = room.absence === "bot" ? "A bot takes over" : "They forfeit";
+  return [`${name} is away. ${effect} in `, timeUntil(player.graceEnds), "."];
+}
+
+/** @type {(room: Room, vote: Ask) => Child[]} */
+export function duringMatch(room, vote) {
+  const names = namesIn(room);
+  const you = yourPlayer(room);
+  const playing = isInMatch(room);
+  const rivals = room.players.filter((player) => player !== you && isInMatch(room, player.seat));
+  const drawing = rivals.filter(({ draw }) => draw).map(names.of);
+  const restarting = rivals.filter(({ rematch, bot }) => rematch && !bot).map(names.of);
+  const away = rivals.filter(isAway);
+
+  /** @param {"offer-draw" | "reset-board"} event */
+  const withdraw = (event) => button("Withdraw", () => vote(event, { withdraw: true }), { "data-key": event });
+  const offerDraw = () => vote("offer-draw");
+
+  async function resign() {
+    if (await confirmed("Resign this match?", "Resign", "You keep your seat for the next.")) vote("resign");
+  }
+
+  /** @type {(player: Player) => HTMLElement} */
+  const awayNote = (player) => h("p", { class: "away-note" }, describeAway(room, player, countdown));
+  const pressing = [
+    ...away.filter(({ graceEnds }) => graceEnds !== null).map(awayNote),
+    drawing.length > 0 &&
+      !you?.draw &&
+      offer(
+        `${listOf(drawing)} ${drawing.length > 1 ? "offer" : "offers"} a draw.${playing ? " To decline, play on." : ""}`,
+        playing && button("Accept draw", offerDraw, { class: "primary" }),
+      ),
+    you &&
+      restarting.length > 0 &&
+      !you.rematch &&
+      offer(
+        `${listOf(restarting)} would like to start again.`,
+        button("Start again", () => vote("reset-board"), { class: "primary" }),
+      ),
+  ];
+  // Bots never agree to a draw.
+  const mayDraw = rivals.length > 0 && !rivals.some(({ bot }) => bot);
+
+  return [
+    h("div", { class: "pressing" }, pressing),
+    ...away.filter(({ graceEnds }) => graceEnds === null).map(awayNote),
+    you && !playing && h("p", {}, "You are out of this match, and keep your seat for the next."),
+    playing &&
+      h(
+        "div",
+        { class: "ending" },
+        mayDraw &&
+          button(you?.draw ? "Draw offered" : "Offer a draw", offerDraw, {
+            "data-key": "draw",
+            "aria-disabled": you?.draw && "true",
+          }),
+        button("Resign", resign),
+      ),
+    you?.draw && offer("You have offered a draw.", withdraw("offer-draw")),
+    you?.rematch && offer("You have asked to start again.", withdraw("reset-board")),
+  ];
+}
