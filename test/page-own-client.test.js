@@ -145,7 +145,7 @@ test("the example plays from another origin, on the official client served from 
   for (const file of files)
     assert.ok((await served(`/socket.io/${file}`)) === read(dir, "socket.io", file), `${file} is not the folder's`);
 
-  const script = read(example, "client.js");
+  let script = read(example, "client.js");
   assert.ok(script.trimEnd().split("\n").length <= 30);
   const elsewhere = http.createServer((request, response) => {
     if (request.url === "/client.js")
@@ -168,7 +168,7 @@ test("the example plays from another origin, on the official client served from 
   for (const [i, cell] of [0, 3, 1, 4, 2].entries()) {
     const page = i % 2 ? second : first;
     if (i === 3) await page.reload();
-    await sees(page, "Your turn");
+    await sees(page, "Your turn: move within 60 s, or lose");
     await page.getByRole("button").nth(cell).click();
     await page.getByRole("button").nth(cell).getByText(/X|O/).waitFor();
   }
@@ -179,7 +179,11 @@ test("the example plays from another origin, on the official client served from 
   const admin = (route, method) =>
     fetch(`${server.url}/admin/api/${route}`, { method, headers: { authorization: `Bearer ${adminToken}` } });
   for (const { roomId } of (await (await admin("rooms")).json()).rooms) await admin(`room?id=${roomId}`, "DELETE");
-  for (const page of [first, second]) await sees(page, "Not in a game");
+  await sees(first, "Not in a game");
+
+  script = script.replace(`game: "tictactoe"`, `game: "tictactoe", options: { turnSeconds: 1 }`);
+  for (const page of [first, second]) await page.reload().then(() => newGame(page, "Not in a game"));
+  await sees(first, /You (win|lose): the time for a move ran out/);
 
   const offline = await visit(t, browser, url, {
     prepare: (page) => page.route("**/socket.io.esm.min.js", (route) => route.abort()),
