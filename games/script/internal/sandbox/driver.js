@@ -1,16 +1,17 @@
 // Runs before a game's script, in the same context, and then calls its rules.
 // Arguments and answers are JSON, several values to an answer a line each.
 
+import { describe } from "./describe.js";
+import { copyOf, encode, fail, impurity, isSeats, prepare } from "./values.js";
+
 /** @type {any} */
 const world = globalThis;
 const { parse, stringify } = JSON;
 const { isArray } = Array;
-const { getPrototypeOf, keys } = Object;
+const { keys } = Object;
 
 /** @type {() => number} */
 let secretRandom;
-/** @type {(value: unknown) => string | undefined} */
-let plainEncoder;
 /** @type {((line: string) => void) | undefined} */
 let print;
 // Views are most of a step's cost, and a flaw in one harms no match, so they are
@@ -50,86 +51,6 @@ world.structuredClone = (/** @type {unknown} */ value) => {
 };
 
 /**
- * Reports a broken promise, at the line where the named function begins.
- * @param {string} name
- * @param {string} message must hold no game state
- * @param {string} [secret] may
- * @returns {never}
- */
-function fail(name, message, secret) {
-  const error = new Error(secret ? message + "\n" + secret : message);
-  error.name = "RulesError";
-  const blamed = name.startsWith("actions.") ? rules.actions[name.slice("actions.".length)] : rules?.[name];
-  if (typeof blamed === "function") error.stack = `<eval>:${blamed.lineNumber}:${blamed.columnNumber}`;
-  throw error;
-}
-
-/**
- * Finds a value that JSON would silently change, and returns its kind and path.
- * @param {any} value
- * @returns {[string, string] | undefined}
- */
-function impurity(value) {
-  switch (typeof value) {
-    case "number":
-      return value - value === 0 ? undefined : ["NaN or Infinity", ""];
-    case "function":
-    case "symbol":
-    case "bigint":
-      return ["a " + typeof value, ""];
-    case "object":
-      break;
-    default:
-      return undefined;
-  }
-  if (value === null) return undefined;
-  if (isArray(value)) {
-    for (let i = 0; i < value.length; i++) {
-      const item = value[i];
-      if (item === null || typeof item === "string") continue;
-      const found = impurity(item);
-      if (found) return [found[0], "[" + i + "]" + found[1]];
-    }
-    return undefined;
-  }
-  const proto = getPrototypeOf(value);
-  if (proto !== Object.prototype && proto !== null) return ["a " + (proto.constructor?.name || "class instance"), ""];
-  for (const key of keys(value)) {
-    const found = impurity(value[key]);
-    if (found) return [found[0], "." + key + found[1]];
-  }
-  return undefined;
-}
-
-/**
- * Quickly encodes a value that holds only what JSON.parse could have made. It may decline.
- * @param {unknown} value
- */
-const plain = (value) => ("toJSON" in Array.prototype ? undefined : plainEncoder(value));
-
-/**
- * Encodes what the named function made.
- * @param {string} name
- * @param {unknown} value
- * @param {boolean} [strict] whether to look for what JSON would change
- * @returns {string}
- */
-function encode(name, value, strict = true) {
-  if (value === undefined) fail(name, name + "() returned nothing");
-  let text = plain(value);
-  if (text !== undefined) return text;
-  try {
-    text = stringify(value);
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    fail(name, name + "() made a value that is not plain JSON: it holds itself, or a bigint");
-  }
-  const found = strict || text === undefined ? impurity(value) : undefined;
-  if (found) fail(name, name + "() made a value that is not plain JSON: it holds " + found[0], found[1] && "at " + found[1]);
-  return text;
-}
-
-/**
  * Encodes the state after a function that changes it or returns a new one.
  * @param {string} name
  * @param {unknown} state
@@ -141,19 +62,6 @@ function changed(name, state, returned) {
     fail(name, name + "() must return nothing or the new state, not " + (returned === null ? "null" : "a " + typeof returned));
   }
   return encode(name, returned);
-}
-
-/** @type {unknown} */
-let lastCopy;
-
-/**
- * Returns a copy of a value. The last one serves again if nobody has changed it,
- * which is quicker to find out than it is to parse another.
- * @param {string} text
- */
-function copyOf(text) {
-  if (lastCopy === undefined || plain(lastCopy) !== text) lastCopy = parse(text);
-  return lastCopy;
 }
 
 /**
@@ -192,9 +100,6 @@ function spectate(state) {
 
 /** Lets `condition && value` stand for a value or null. */
 const orNull = (/** @type {any} */ value) => (value === false ? null : (value ?? null));
-
-const isSeat = (/** @type {any} */ value) => Number.isInteger(value) && value >= 0 && value < 2 ** 31;
-const isSeats = (/** @type {unknown} */ value) => isArray(value) && [...value].every(isSeat);
 
 /**
  * Is ctx.emit. Its errors name no function, and so blame the line that called it.
@@ -305,52 +210,6 @@ function attempt(op, request, state, moveText, ctx) {
 }
 
 /**
- * Returns a member if it is well formed. One that is not fails only a check: a
- * script that predates the member may use its name for its own ends.
- * @param {any} value
- * @param {(value: any) => boolean} fits
- * @param {string} complaint
- */
-function optional(value, fits, complaint) {
-  if (value === undefined || fits(value)) return value;
-  if (checking) fail("", complaint);
-}
-
-function describe() {
-  if (typeof rules !== "object" || rules === null) fail("", "the file must `export default` an object of rules");
-  const isFunction = (/** @type {unknown} */ value) => typeof value === "function";
-  const mustNotWait = (/** @type {string} */ name, /** @type {any} */ value) => {
-    if (value?.[Symbol.toStringTag] === "AsyncFunction") fail(name, name + "() cannot be async");
-  };
-  /** @type {Record<string, string>} */
-  const types = {};
-  for (const name of "setup active move outcome view moves bot deadline timeout leave scramble".split(" ")) {
-    types[name] = typeof rules[name];
-  }
-  for (const name of ["join", "audience", "redact", "samples"]) {
-    types[name] = typeof optional(rules[name], isFunction, name + " must be a function");
-  }
-  for (const name of keys(types)) mustNotWait(name, rules[name]);
-
-  const isActions = (/** @type {any} */ all) => all && typeof all === "object" && !isArray(all) && Object.values(all).every(isFunction);
-  const actions = keys(optional(rules.actions, isActions, "actions must be an object of functions") ?? {});
-  for (const name of actions) mustNotWait("actions." + name, rules.actions[name]);
-
-  const { title, description, players, options } = rules;
-  const isStay = (/** @type {any} */ n) => isSeat(n) && n >= 1 && n <= players.min && isFunction(rules.leave);
-  return stringify({
-    types,
-    title,
-    description,
-    rules: optional(rules.rules, (text) => typeof text === "string", "rules must be text"),
-    players: { min: players?.min, max: players?.max },
-    stay: optional(players?.stay, isStay, "players.stay must be a whole number from 1 to min, and needs leave()"),
-    actions: actions.length > 0 ? actions : undefined,
-    options,
-  });
-}
-
-/**
  * @param {string} op describe, samples, bot, setup, move, action, join, timeout, leave or scramble
  * @param {string} requestText
  * @param {string} stateText for a bot, its view
@@ -359,7 +218,7 @@ function describe() {
  * @returns {string}
  */
 function call(op, requestText, stateText, moveText, playersText) {
-  if (op === "describe") return describe();
+  if (op === "describe") return describe(rules, checking);
   const request = parse(requestText);
   if (op === "samples") return encode(op, look(op, stateText, request));
   const { seat, options } = request;
@@ -396,17 +255,17 @@ function call(op, requestText, stateText, moveText, playersText) {
 /**
  * Takes the host's functions before the script loads, and its rules after.
  * @param {typeof secretRandom} draw
- * @param {typeof plainEncoder} encoder
+ * @param {(value: unknown) => string | undefined} encoder
  * @param {typeof print} printer
  * @param {unknown} check
  */
 export default function connect(draw, encoder, printer, check) {
   secretRandom = draw;
-  plainEncoder = encoder;
   print = printer;
   checking = Boolean(check);
   return (/** @type {unknown} */ exported) => {
     rules = exported;
+    prepare(rules, encoder);
     return call;
   };
 }

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	_ "embed"
+	"embed"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -14,18 +14,11 @@ const (
 	maxLine = 4 << 10
 )
 
-// The names of modules in stack traces.
-const (
-	scriptName = "<eval>"
-	hostName   = "<host>"
-)
+// scriptName is what stack traces call the script.
+const scriptName = "<eval>"
 
-var (
-	//go:embed driver.js
-	driverSource string
-	//go:embed date.js
-	dateSource string
-)
+//go:embed *.js
+var hostModules embed.FS
 
 // An engine is a vm with a script loaded. It serves one call at a time.
 type engine struct {
@@ -44,11 +37,11 @@ func (e *engine) load(source string, config Config) error {
 	e.start()
 	// Most games never look at a date, and are spared the room that taming it takes.
 	if strings.Contains(source, "Date") {
-		if _, err := e.vm.load(hostName+"date", dateSource); err != nil {
+		if _, err := e.loadHost("date.js"); err != nil {
 			return err
 		}
 	}
-	connect, err := e.vm.load(hostName, driverSource)
+	connect, err := e.loadHost("values.js", "describe.js", "driver.js")
 	if err != nil {
 		return err
 	}
@@ -72,6 +65,22 @@ func (e *engine) load(source string, config Config) error {
 	}
 	e.save()
 	return nil
+}
+
+// loadHost runs modules of our own, each of which may import those before it,
+// and returns the default export of the last.
+func (e *engine) loadHost(names ...string) (value, error) {
+	exported := undefined
+	for _, name := range names {
+		source, err := hostModules.ReadFile(name)
+		if err != nil {
+			return undefined, err
+		}
+		if exported, err = e.vm.load("<host>/"+name, string(source)); err != nil {
+			return undefined, err
+		}
+	}
+	return exported, nil
 }
 
 // answer serves a call from the heap as load left it.
