@@ -120,6 +120,12 @@ func TestTheAudienceIsSavedWithTheState(t *testing.T) {
 	equal(t, hearers(play(t, state, 0, `1`)), `[null,null,null,null]`)
 }
 
+func TestAViewThatStripsItsCopyChangesNoOtherAnswer(t *testing.T) {
+	state, _ := start(t, compile(t, with(`setup: () => ({ wolves: [0, 2], waiting: [1] }), active: (s) => s.waiting, moves: () => [1],
+		audience: (s) => s.wolves, view(s) { delete s.wolves; s.waiting.length = 0; return s }`)), 0, 1, 2)
+	equal(t, []any{state.(games.Moderator).Audience(0, games.Chat), state.Status().Active, state.Moves(1)}, `[[0,2],[1],[1]]`)
+}
+
 func TestRedacting(t *testing.T) {
 	state, _ := start(t, compile(t, with(`move(s, seat, m) { m.card = 0 }, actions: { say() {} },
 		redact: (m, seat, action) => m.hide ? undefined : [m.card, seat, action]`)), 0, 1)

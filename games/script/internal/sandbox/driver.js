@@ -149,16 +149,19 @@ function answer(state, { table, seats }) {
   const copy = copyOf(state);
   const outcome = encode("outcome", orNull(rules.outcome(copy)));
   const over = outcome !== "null";
-  const active = over ? [] : rules.active(copy);
-  if (!isArray(active)) fail("active", "active() must return an array of seats");
+  const listed = over ? [] : rules.active(copy);
+  if (!isArray(listed)) fail("active", "active() must return an array of seats");
+  const active = listed.slice();
   const deadline = over ? null : orNull(rules.deadline?.(copy));
   if (checking && deadline > 0 && deadline < now / 2) {
     fail("deadline", "deadline() must return a time, such as ctx.now + 30000 kept in the state, and not a duration");
   }
-  const open = encode("view", spectate(state), checking);
   let text = `{"active":${encode("active", active)},"deadline":${encode("deadline", deadline)},"outcome":${outcome}`;
   if (!over && typeof rules.audience === "function") text += audiences(copy, seats);
   if (events) text += `,"events":[${events}]`;
+
+  // Views come last, since they may strip the copy of its secrets.
+  const open = encode("view", spectate(state), checking);
   text += drew + shown + "}\n" + state + "\n" + open;
   for (const seat of table) {
     const view = encode("view", viewOf(state, seat), checking);
