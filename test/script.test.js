@@ -108,6 +108,17 @@ describe("script games", { concurrency: 4 }, () => {
     assert.deepEqual((await stuck.players[1].sees((room) => room.version > before)).view, { total: 1 });
   });
 
+  test("moves that send a built-in on an endless search fail in their own rooms only", async (t) => {
+    const server = await serve(t, { SCRIPT_TIME_LIMIT: "150ms" });
+    save(server, "count.js", counter("Count", "1 + Array.prototype.includes.call(move, 1)"));
+    const [other, ...stuck] = await Promise.all(Array.from({ length: 9 }, () => table(t, server, "count")));
+    const searches = stuck.map(({ refusal }) => refusal(0, { length: 2 ** 53 }));
+    await other.play(0, {});
+    for (const search of searches) assert.equal((await search).code, "game_failed");
+    await server.waitForLog(/count\.js: still running after 150ms/);
+    await stuck[0].play(0, {});
+  });
+
   test("a timeout that keeps failing aborts its match", async (t) => {
     const server = await serve(t);
     save(server, "count.js", counter("Count", 1, `deadline: (state) => state.began + 50, timeout() { throw new Error("broken") },`));
@@ -170,8 +181,13 @@ describe("script games", { concurrency: 4 }, () => {
     await play(0, {});
     await players[1].sees((room) => room.view.total === 7);
 
-    const get = (route) => fetch(`${server.url}/games/count/${route}`);
-    assert.equal((await get("assets/tick.wav")).headers.get("content-type"), "audio/wav");
+    const get = (route, headers) => fetch(`${server.url}/games/count/${route}`, { headers });
+    const { headers } = await get("assets/tick.wav");
+    assert.equal(headers.get("content-type"), "audio/wav");
+    const cached = { "if-none-match": headers.get("etag") };
+    assert.equal((await get("assets/tick.wav", cached)).status, 304);
+    save(server, "count/assets/tick.wav", "RIFF, again");
+    assert.equal(await (await get("assets/tick.wav", cached)).text(), "RIFF, again");
     assert.doesNotMatch(await (await get("ui.js")).text(), /only the source has|sourceMappingURL/);
     for (const route of ["game.ts", "ui.ts", "ui.js.map", "lib/step.ts", "assets/", "assets/..%2fgame.ts"]) {
       assert.equal((await get(route)).status, 404, route);

@@ -76,34 +76,6 @@ func TestAFailedMoveLeavesTheStateAsItWas(t *testing.T) {
 	}
 }
 
-func TestLoopsHoldUpNoOtherRoom(t *testing.T) {
-	t.Parallel()
-	rules := with(`move(s, seat, m) { while (m.loop) [].includes.call({ length: 2 ** 53 }, 1) }`)
-	flooded, _ := start(t, compile(t, rules), 0, 1)
-	other, _ := start(t, compile(t, rules), 0, 1)
-	const loops = 6 // more than a game's slots
-	stopped := make(chan error, loops+1)
-	for i := range loops + 1 {
-		state := flooded
-		if i == 0 {
-			state = other // one room of this game loops, and the rest play on
-		}
-		go func() {
-			_, err := try(state, 0, `{"loop":true}`)
-			stopped <- err
-		}()
-	}
-	for range 3 {
-		play(t, other, 0, `{}`)
-	}
-	if len(stopped) == loops+1 {
-		t.Error("the honest moves waited for every loop")
-	}
-	for range loops + 1 {
-		failed(t, <-stopped, "still running")
-	}
-}
-
 func TestErrorsHoldNoGameState(t *testing.T) {
 	for _, body := range []string{
 		`throw new Error("the card is " + s.card)`,

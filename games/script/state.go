@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/parlor/parlor/games"
 )
@@ -22,7 +23,9 @@ type state struct {
 	data  []byte   // the first line of body
 	lines [][]byte // the rest
 
-	report games.Report // of the step that made the state; not saved
+	// These are not saved.
+	report games.Report // of the step that made the state
+	slow   *atomic.Bool // shared by a match's states: see [sandbox.Call]
 }
 
 // head is the first line of a saved state.
@@ -47,20 +50,26 @@ func (h head) fits(table games.Table) bool {
 
 var newline = []byte{'\n'}
 
-// seal makes a state of a body, which it keeps.
-func (g *game) seal(table games.Table, h head, body []byte) (*state, error) {
+// blank returns a match's state before anything is known of it.
+func (g *game) blank(table games.Table) *state {
+	return &state{game: g, table: table, slow: new(atomic.Bool)}
+}
+
+// with returns another state of the same match, which keeps body.
+func (s *state) with(h head, body []byte) (*state, error) {
+	g, table := s.game, s.table
 	lines := bytes.Split(body, newline)
 	if len(lines) != 2+2*len(table.Seats) {
 		return nil, g.faultf("the state does not fit this table")
 	}
-	s := &state{game: g, table: table, head: h, body: body, data: lines[0], lines: lines[1:]}
-	if len(s.data) > maxState {
+	next := &state{game: g, table: table, head: h, body: body, data: lines[0], lines: lines[1:], slow: s.slow}
+	if len(next.data) > maxState {
 		return nil, g.faultf("the state is larger than %d bytes", maxState)
 	}
-	if slices.ContainsFunc(s.lines, func(line []byte) bool { return len(line) > maxView }) {
+	if slices.ContainsFunc(next.lines, func(line []byte) bool { return len(line) > maxView }) {
 		return nil, g.faultf("a view or a list of moves is larger than %d bytes", maxView)
 	}
-	return s, nil
+	return next, nil
 }
 
 func (g *game) Load(table games.Table, saved []byte) (games.State, error) {
@@ -69,7 +78,7 @@ func (g *game) Load(table games.Table, saved []byte) (games.State, error) {
 	if json.Unmarshal(first, &h) != nil || !h.fits(table) {
 		return nil, g.faultf("the saved state is damaged")
 	}
-	s, err := g.seal(table, h, bytes.Clone(body))
+	s, err := g.blank(table).with(h, bytes.Clone(body))
 	if err != nil {
 		return nil, err
 	}

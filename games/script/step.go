@@ -50,8 +50,7 @@ type player struct {
 }
 
 func (g *game) Start(table games.Table, ctx games.Context) (games.State, error) {
-	empty := &state{game: g, table: table}
-	return empty.step("setup", games.Input{Seat: games.Spectator}, ctx)
+	return g.blank(table).step("setup", games.Input{Seat: games.Spectator}, ctx)
 }
 
 func (s *state) Apply(in games.Input, ctx games.Context) (games.State, error) {
@@ -190,7 +189,7 @@ func (s *state) step(op string, in games.Input, ctx games.Context) (games.State,
 		return nil, err
 	}
 	h.Now = ctx.Now
-	next, err := s.game.seal(s.table, h, []byte(body))
+	next, err := s.with(h, []byte(body))
 	if err != nil {
 		return nil, err
 	}
@@ -213,7 +212,7 @@ func (s *state) call(op string, in games.Input, ctx games.Context) (sandbox.Call
 	encoded, reqErr := json.Marshal(req)
 	roster, rosterErr := json.Marshal(players(req.Seats, ctx.Roster))
 	args := []string{string(encoded), string(s.data), string(in.Move), string(roster)}
-	return sandbox.Call{Op: op, Args: args, Seed: ctx.Seed}, errors.Join(reqErr, rosterErr)
+	return sandbox.Call{Op: op, Args: args, Seed: ctx.Seed, Slow: s.slow}, errors.Join(reqErr, rosterErr)
 }
 
 // players describes who holds the given seats. Without a roster they are nameless guests.

@@ -15,7 +15,7 @@ func TestOnlyACallsOwnWorkCounts(t *testing.T) {
 			continue
 		}
 	}()
-	w := watch{ctx: t.Context(), vm: new(vm), limit: 2 * tick, onSlow: func() {}}
+	w := watch{ctx: t.Context(), vm: new(vm), limit: 2 * tick}
 	err := w.run(func() error {
 		time.Sleep(20 * tick)
 		return nil

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-sourcemap/sourcemap"
@@ -28,10 +29,6 @@ const (
 	codeMemory = 16
 	// maxStack bounds recursion, in engine frames. A plain call takes one.
 	maxStack = 2500
-	// maxSlow is how many slow steps of a program may run beside its quick ones.
-	maxSlow = 8
-	// maxWait is how long a call waits for other calls of the same program.
-	maxWait = 10 * time.Second
 )
 
 // Config is how a script is to be run.
@@ -51,9 +48,9 @@ type Program struct {
 	readSourceMap func() *sourcemap.Consumer // parses it when the first error needs it
 	engines       pool
 	// These bound the calls under way. Each program has its own, so one that
-	// loops keeps no other waiting; nor do its bots, or a few slow steps, keep
-	// its other rooms waiting.
-	steps, slowSteps, bots slots
+	// loops keeps no other waiting; nor do its bots or its slow steps keep its
+	// quick steps waiting.
+	quick, slow, bots slots
 }
 
 // New returns the program of an ES module, which is not read until it is called.
@@ -67,8 +64,8 @@ func New(source string, config Config) (*Program, error) {
 		config:        config,
 		source:        source,
 		readSourceMap: sync.OnceValue(func() *sourcemap.Consumer { return parseSourceMap(sourceMap) }),
-		steps:         make(slots, max(4, half)),
-		slowSteps:     make(slots, maxSlow),
+		quick:         make(slots, max(4, half)),
+		slow:          make(slots, max(2, half)),
 		bots:          make(slots, max(2, half)),
 	}, nil
 }
@@ -82,24 +79,38 @@ type Call struct {
 	// Public says that the call involves no match. So its errors hold no secret,
 	// and its engine is not kept: the game may never be played.
 	Public bool
+	// Slow, if set, records whether a match's last call was slow. The next is
+	// then queued with the slow ones from the start.
+	Slow *atomic.Bool
 }
 
 // Call returns the answer to c of the script as its top level left it. The
 // error is an [*Error], or that of ctx.
 func (p *Program) Call(ctx context.Context, c Call) (string, error) {
-	held := p.steps
 	if c.Op == "bot" {
-		held = p.bots
+		return p.callIn(ctx, p.bots, c)
 	}
+	if c.Slow == nil || !c.Slow.Load() {
+		if answer, err := p.callIn(ctx, p.quick, c); !errors.Is(err, errSlow) {
+			return answer, err
+		}
+	}
+	return p.callIn(ctx, p.slow, c) // a call has no effects, so it can begin again
+}
+
+// callIn makes a call while it holds one of the slots. One that outstays a quick
+// slot moves to a slow one or, if none is free, ends with errSlow.
+func (p *Program) callIn(ctx context.Context, held slots, c Call) (string, error) {
 	if err := held.take(ctx); err != nil {
 		return "", p.explain(err, true, nil)
 	}
 	defer func() { <-held }()
-	stepAside := func() {
-		if held == p.steps && p.slowSteps.tryTake() {
+	mayBeSlow := func() bool {
+		if held == p.quick && p.slow.tryTake() {
 			<-held
-			held = p.slowSteps
+			held = p.slow
 		}
+		return held != p.quick
 	}
 
 	e, err := p.engine(ctx)
@@ -110,7 +121,7 @@ func (p *Program) Call(ctx context.Context, c Call) (string, error) {
 		e.console = nil // what the top level printed is told once
 	}
 	var answer string
-	w := watch{ctx: ctx, vm: e.vm, limit: p.config.TimeLimit, onSlow: stepAside}
+	w := watch{ctx: ctx, vm: e.vm, limit: p.config.TimeLimit, mayBeSlow: mayBeSlow}
 	err = w.run(func() (err error) {
 		answer, err = e.answer(c)
 		return err
@@ -121,6 +132,12 @@ func (p *Program) Call(ctx context.Context, c Call) (string, error) {
 		e.close()
 	} else {
 		p.engines.put(e)
+	}
+	if c.Slow != nil {
+		c.Slow.Store(w.used >= slowAfter)
+	}
+	if errors.Is(err, errSlow) {
+		return "", errSlow
 	}
 	p.print(console)
 	if err != nil {
@@ -141,7 +158,7 @@ func (p *Program) engine(ctx context.Context) (*engine, error) {
 	e := &engine{vm: v}
 	// Compiling is not the script's own work, and takes up to a second a megabyte.
 	limit := max(p.config.TimeLimit, time.Second) + time.Duration(len(p.source))*time.Microsecond
-	w := watch{ctx: ctx, vm: v, limit: limit, onSlow: func() {}}
+	w := watch{ctx: ctx, vm: v, limit: limit}
 	if err := w.run(func() error { return e.load(p.source, p.config) }); err != nil {
 		e.close()
 		p.print(e.console)
@@ -157,33 +174,5 @@ func (p *Program) print(console []string) {
 	}
 	for _, line := range console {
 		p.config.Console(line)
-	}
-}
-
-// slots is a semaphore. Receiving from it gives a slot back.
-type slots chan struct{}
-
-var errBusy = errors.New("too many other calls of this script are still running")
-
-func (s slots) tryTake() bool {
-	select {
-	case s <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s slots) take(ctx context.Context) error {
-	if ctx.Err() == nil && s.tryTake() {
-		return nil
-	}
-	select {
-	case s <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(maxWait):
-		return errBusy
 	}
 }

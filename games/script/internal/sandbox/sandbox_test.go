@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -56,6 +57,56 @@ func TestWorkInsideABuiltInIsStopped(t *testing.T) {
 			t.Errorf("%s: the stopped engine was kept", body)
 		}
 		wantAnswer(t, p, "false", "1")
+	}
+}
+
+// move takes a step of the careless rules, which search as many items as the move says.
+func move(ctx context.Context, p *Program, slow *atomic.Bool, move string) error {
+	_, err := p.Call(ctx, Call{Op: "move", Args: []string{`{"table":[],"seats":[]}`, "0", move}, Slow: slow})
+	return err
+}
+
+const careless = `export default { move(state, seat, length) { [].includes.call({ length }, 1) }, outcome: () => 0, view: () => 0 }`
+
+func TestLoopsHoldUpNoOtherMatch(t *testing.T) {
+	p := program(t, time.Hour, careless)
+	ctx, cancel := context.WithCancel(t.Context())
+	var loops sync.WaitGroup
+	defer loops.Wait()
+	defer cancel()
+	for range cap(p.quick) + cap(p.slow) + 1 {
+		loops.Go(func() { _ = move(ctx, p, nil, "1e15") })
+	}
+	for len(p.slow) < cap(p.slow) {
+		time.Sleep(tick)
+	}
+	if err := move(ctx, p, nil, "1"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASlowStepThatGivesWayIsTakenAgain(t *testing.T) {
+	p := program(t, 10*slowAfter, careless)
+	for p.slow.tryTake() {
+		continue
+	}
+	var slow atomic.Bool
+	result := make(chan error)
+	go func() { result <- move(t.Context(), p, &slow, "1e15") }()
+	for !slow.Load() {
+		time.Sleep(tick)
+	}
+	<-p.slow
+	if err := <-result; !strings.Contains(fmt.Sprint(err), "still running after 200ms") {
+		t.Errorf("got %v", err)
+	}
+
+	// Its match now needs no quick slot.
+	for p.quick.tryTake() {
+		continue
+	}
+	if err := move(t.Context(), p, &slow, "1"); err != nil {
+		t.Error(err)
 	}
 }
 

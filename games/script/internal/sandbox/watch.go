@@ -21,15 +21,17 @@ const (
 
 var (
 	errOverrun = errors.New("out of time")
+	errSlow    = errors.New("too slow to go on here")
 	errCrash   = errors.New("the JavaScript engine failed")
 )
 
 // A watch stops work that has used up its processor time, or is no longer wanted.
 type watch struct {
-	ctx    context.Context
-	vm     *vm
-	limit  time.Duration
-	onSlow func() // called at each tick of a slow call
+	ctx   context.Context
+	vm    *vm
+	limit time.Duration
+	// mayBeSlow, if set, is asked at each tick of a slow call whether it may go on.
+	mayBeSlow func() bool
 
 	mu     sync.Mutex
 	timer  *time.Timer
@@ -84,12 +86,11 @@ func (w *watch) look() {
 		w.why, w.limit = w.ctx.Err(), w.used
 	case w.why == nil && w.used >= w.limit:
 		w.why, w.limit = errOverrun, w.used
+	case w.why == nil && w.used >= slowAfter && w.mayBeSlow != nil && !w.mayBeSlow():
+		w.why, w.limit = errSlow, w.used-stopWithin // nobody will ask where it was
 	}
 	w.vm.interrupted.Store(w.why != nil)
 	w.vm.yielding.Store(true)
-	if w.used >= slowAfter {
-		w.onSlow()
-	}
 	w.timer.Reset(tick)
 }
 
