@@ -85,7 +85,7 @@ func TestEveryWorkloadRuns(t *testing.T) {
 		if !strings.Contains(report, "| "+trial.name+" ") || trial.median(connections) < 2 {
 			t.Errorf("%s is missing or had no players:\n%s", trial.name, report)
 		}
-		if moved := trial.median(movesPerSecond) > 0; moved == (trial.name == "idle") {
+		if moved := trial.median(movesPerSecond) > 0; moved == strings.HasPrefix(trial.name, "idle") {
 			t.Errorf("%s: moved is %v", trial.name, moved)
 		}
 		if runtime.GOOS == "linux" && trial.median(memory) <= 0 {

@@ -45,7 +45,7 @@ func newSuite(o options, names []string) (*suite, error) {
 	for _, w := range s.workloads {
 		for _, f := range w.findings {
 			for _, t := range []*trial{f.over, f.of} {
-				if t != nil && (o.node || !t.node) && !slices.Contains(s.trials, t) {
+				if t != nil && (o.node || t.node == "") && !slices.Contains(s.trials, t) {
 					s.trials = append(s.trials, t)
 				}
 			}
@@ -91,7 +91,7 @@ func (s *suite) prepare(ctx context.Context) error {
 		return err
 	}
 	s.root = filepath.Dir(gomod)
-	if slices.ContainsFunc(s.trials, func(t *trial) bool { return t.node }) {
+	if slices.ContainsFunc(s.trials, func(t *trial) bool { return t.node != "" }) {
 		if s.nodeVersions, err = nodeVersions(ctx, s.root); err != nil {
 			return fmt.Errorf("the relay needs Node and `npm ci`; -node=false leaves it out: %w", err)
 		}
@@ -143,7 +143,7 @@ func output(cmd *exec.Cmd) (string, error) {
 // serverOf returns "node", or the store that Parlor runs on.
 func (s *suite) serverOf(t *trial) string {
 	switch {
-	case t.node:
+	case t.node != "":
 		return "node"
 	case t.durable:
 		return embedded
@@ -158,9 +158,12 @@ func (s *suite) measure(ctx context.Context, t *trial) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	if err := s.installGames(t, dir); err != nil {
+		return err
+	}
 	srv := &server{machine: s.machine, command: []string{s.bin}, env: slices.Clone(t.env), cores: cmp.Or(t.cores, 1), dir: dir}
-	if t.node {
-		srv.command = []string{"node", filepath.Join(s.root, "bench", "relay.js")}
+	if t.node != "" {
+		srv.command = []string{"node", filepath.Join(s.root, t.node)}
 	} else if s.profile != "" {
 		srv.profile = filepath.Join(s.profile, t.name)
 	}

@@ -11,18 +11,19 @@ import (
 type trial struct {
 	name    string
 	load    load.Workload
-	node    bool     // against the relay
-	env     []string // for the server
-	cores   int      // 0 means 1
-	stretch float64  // the window as a multiple of -seconds; 0 means 1
-	durable bool     // needs the embedded store, whatever -store says
+	node    string            // a Node server to run in place of Parlor, from the top of the checkout
+	games   map[string]string // folders of the checkout, by their place in GAMES_DIR
+	env     []string          // for the server
+	cores   int               // 0 means 1
+	stretch float64           // the window as a multiple of -seconds; 0 means 1
+	durable bool              // needs the embedded store, whatever -store says
 
 	runs []figures
 }
 
 // onNode returns the same trial for the relay.
 func (t trial) onNode() *trial {
-	t.node = true
+	t.node = "bench/relay.js"
 	return &t
 }
 
@@ -77,6 +78,8 @@ func workloads(scale float64) []workload {
 			{"CPU a change with moveId, over classic", cpuPerChange, withIDs, closed},
 		}},
 		scriptWorkload(n(500)),
+		signalsWorkload(n(125), plain),
+		gamesWorkload(n(50)),
 		{"marbles", fmt.Sprintf("%d rooms of marbles", n(500)), []finding{
 			{"CPU a move, µs", cpuPerMove, marbles, nil},
 		}},

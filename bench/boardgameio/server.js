@@ -1,7 +1,6 @@
-// The tic-tac-toe of games/noughts.js on boardgame.io's own server, with its
+// The tic-tac-toe of ../games/noughts.js on boardgame.io's own server, with its
 // default store, which is memory.
 
-import { once } from "node:events";
 import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url); // its entry points are CommonJS folders
@@ -32,4 +31,3 @@ const game = {
 const { appServer } = await Server({ games: [game], origins: [] }).run({ port: { host: "127.0.0.1", port: 0 } });
 const { address, port } = appServer.address();
 console.log(`url=http://${address}:${port} `);
-await once(appServer, "close");

@@ -7,7 +7,7 @@ import (
 	"github.com/parlor/parlor/bench/internal/client"
 )
 
-// ScriptedTicTacToe is [TicTacToe] under the rules in bench/boardgameio/games.
+// ScriptedTicTacToe is [TicTacToe] under the rules in bench/games.
 func ScriptedTicTacToe() Game {
 	return func(r *run, n int) (table, error) {
 		m, err := seatRoom(r, n, 2, `"game":"noughts"`)
