@@ -144,6 +144,11 @@ func (q *Queue) attempt(e entry) {
 	// What has begun is seen through, though the queue is closing.
 	ctx := context.WithoutCancel(q.tasks.Context())
 	side, err := store.LoadSide(ctx, q.cfg.Store, e.key)
+	if err == nil && !side.Found() {
+		// Usually another try came first. But a damaged store may list a key
+		// that has no record, which would head the queue for ever.
+		err = store.Delete(ctx, q.cfg.Store, e.key, side.Rev)
+	}
 	if err != nil {
 		background.Sleep(q.tasks.Context(), firstBackoff)
 	}

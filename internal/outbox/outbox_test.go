@@ -17,6 +17,7 @@ import (
 	"github.com/parlor/parlor/internal/outbox"
 	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/memory"
+	"github.com/parlor/parlor/internal/store/pebble"
 	"github.com/parlor/parlor/internal/store/storetest"
 )
 
@@ -142,4 +143,77 @@ func TestNothingIsLostToAFaultyStore(t *testing.T) {
 			})
 		})
 	}
+}
+
+// damaged is a store that has lost some records, and still lists them.
+type damaged struct {
+	store.Batcher
+	lost sync.Map // of keys
+}
+
+func (d *damaged) Load(ctx context.Context, key string) (store.Record, error) {
+	if _, lost := d.lost.Load(key); lost {
+		return store.Record{}, nil
+	}
+	return d.Batcher.Load(ctx, key)
+}
+
+func (d *damaged) Commit(ctx context.Context, c *store.Change) error {
+	if rev, lost := d.lost.LoadAndDelete(c.Key); lost {
+		c.From = rev.(store.Revision)
+	}
+	return d.Batcher.Commit(ctx, c)
+}
+
+func TestKeysWithNoRecordDoNotBlockTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, c := &damaged{Batcher: memory.New()}, new(consumer)
+		q := start(t, s, false, func(_ context.Context, item outbox.Item) error {
+			c.count(item.ID)
+			return nil
+		})
+		for i := range 20 {
+			put := q.Put(fmt.Sprint("lost", i), nil, -time.Second)
+			if err := s.Batcher.Commit(t.Context(), &store.Change{Key: put.Key, To: put.To, Index: &put.Index}); err != nil {
+				t.Fatal(err)
+			}
+			s.lost.Store(put.Key, put.To)
+		}
+		add(t, s, q, 1)
+		time.Sleep(time.Second)
+		wantPending(t, q, 0)
+		if got := fmt.Sprint(c.calls); got != "map[0:1]" {
+			t.Errorf("the calls were %s", got)
+		}
+	})
+}
+
+// BenchmarkDeliver drains a backlog from the embedded store, to a consumer that takes no time.
+func BenchmarkDeliver(b *testing.B) {
+	s, err := pebble.Open(b.TempDir(), pebble.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer s.Close()
+	var delivered sync.WaitGroup
+	delivered.Add(b.N)
+	cfg := outbox.Config{Name: "test", Store: s, Workers: 16, Deliver: func(context.Context, outbox.Item) error {
+		delivered.Done()
+		return nil
+	}}
+	q := outbox.Start(cfg)
+	q.Close()
+	var puts []store.Put
+	for i := range b.N {
+		if puts = append(puts, q.Put(strconv.Itoa(i), make([]byte, 500), 0)); len(puts) == 500 || i == b.N-1 {
+			if err := s.CommitWith(b.Context(), &store.Change{Key: "room/none"}, puts); err != nil {
+				b.Fatal(err)
+			}
+			puts = nil
+		}
+	}
+	b.ResetTimer()
+	defer outbox.Start(cfg).Close()
+	delivered.Wait()
+	b.StopTimer()
 }

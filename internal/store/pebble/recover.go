@@ -55,6 +55,11 @@ func (s *Store) recover() error {
 			return s.folder.damaged(err)
 		}
 	}
+	if unfolded.lost > 0 {
+		if err := s.dropStrayIndexes(); err != nil {
+			return s.folder.damaged(err)
+		}
+	}
 	if err := cmp.Or(s.foldAll(), s.disk.trouble()); err != nil {
 		return s.folder.unwritable(err)
 	}

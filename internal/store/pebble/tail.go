@@ -2,8 +2,12 @@ package pebble
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/binary"
 	"time"
+
+	"github.com/parlor/parlor/internal/store"
 )
 
 // A crash may tear the last frame, which nobody was told of. Losing any other
@@ -43,4 +47,24 @@ func lastBegun(data []byte, mark uint64, intact frame) uint64 {
 		}
 		data = data[start+1:]
 	}
+}
+
+// dropStrayIndexes deletes the indexes of records that were made in lost frames.
+// An index reaches Pebble before its record does, and so may outlive it: it would
+// be counted, listed and due for ever. Only damage is worth this visit to every key.
+func (s *Store) dropStrayIndexes() error {
+	var deletions []byte
+	var loadErr error
+	scanErr := s.scan([]byte{spaceIndex}, []byte{spaceIndex + 1}, func(indexKey, _ []byte) bool {
+		key := string(indexKey[1:])
+		var r store.Record
+		if r, loadErr = s.Load(context.Background(), key); r.Rev == noRecord {
+			deletions = appendChange(deletions, &store.Change{Key: key})
+		}
+		return loadErr == nil
+	})
+	if err := cmp.Or(scanErr, loadErr); err != nil {
+		return err
+	}
+	return s.replay(frame{changes: deletions})
 }

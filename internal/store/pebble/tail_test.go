@@ -3,10 +3,13 @@ package pebble
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"testing"
 	"testing/synctest"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/parlor/parlor/internal/store"
 )
 
 func TestDamagedTailIsToldFromATornWrite(t *testing.T) {
@@ -62,4 +65,37 @@ func TestDamagedTailIsToldFromATornWrite(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALostRecordLeavesNoIndex(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, files := t.Context(), vfs.NewMem()
+		s := open(t, "data", Options{FS: files})
+		var lastFrame int
+		for _, key := range []string{"item/kept", "item/lost"} {
+			between(s, func() { lastFrame = int(s.journal.offset) })
+			check(t, store.Overwrite(ctx, s, store.Side{Until: 1}.Put(key, "tag")))
+		}
+		check(t, s.db.Flush()) // as Pebble does whenever its memory is full
+		synctest.Wait()
+		crashed := readTree(t, files, "data")
+		for _, name := range journalNames {
+			if bytes.HasPrefix(crashed[name], binary.LittleEndian.AppendUint64(nil, s.journal.mark)) {
+				clear(crashed[name][lastFrame:])
+			}
+		}
+
+		files = vfs.NewMem()
+		crashed.writeTo(t, files, "data")
+		for range 2 {
+			s = open(t, "data", Options{FS: files})
+			tagged, _ := s.Tagged(ctx, "tag", "", 10)
+			due, _ := s.Due(ctx, s.Now(), 10)
+			count, _ := s.Count(ctx, "item")
+			if want := []string{"item/kept"}; !slices.Equal(tagged, want) || !slices.Equal(due, want) || count != 1 {
+				t.Errorf("%v are tagged, %v due and %d counted", tagged, due, count)
+			}
+			check(t, s.Close())
+		}
+	})
 }

@@ -239,6 +239,8 @@ func deleteLeavesNothing(s subject) {
 	s.wantRecord("room/a", none, "")
 	s.wantLog("room/a", 0, all)
 	s.wantCount("room", 0)
+	s.commit(store.Change{Key: "room/a"}) // deleting what is not there
+	s.wantCount("room", 0)
 
 	reborn := store.Revision{Epoch: 2, Seq: 1}
 	s.commit(store.Change{Key: "room/a", To: reborn, Value: []byte("new"), Entry: entry(1, "new")})
