@@ -59,12 +59,12 @@ func (s *Server) mountSocketIO(admit admitFunc) {
 
 func (s *Server) mountREST(admit admitFunc) {
 	door := rest.New(s.rooms, rest.Options{
-		NoRateLimits: s.cfg.NoRateLimits, Admit: s.admitSignedIn(admit), Budget: s.budget, Refused: s.countRefusal, Logger: s.log,
+		NoRateLimits: s.cfg.NoRateLimits, Admit: admit, Budget: s.budget, Refused: s.countRefusal, Logger: s.log,
 	})
 	routes := http.NewServeMux()
 	door.Mount(routes)
 	for _, pattern := range []string{"/api/v1", "/api/v1/", "/game", "/game/"} {
-		s.mux.Handle(pattern, s.authenticated(routes))
+		s.mux.Handle(pattern, s.authenticated(door, routes))
 	}
 	s.metrics.WatchConnections("stomp", door.Connections)
 	s.onDrain(door.Shutdown)

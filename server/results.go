@@ -33,6 +33,8 @@ type Player struct {
 	Name string
 	// ID is the same in every room, and is no secret. It is "" for a bot.
 	ID string
+	// User is the sub of their sign-in token, if they had one.
+	User string
 	// Out says that they left or resigned before the match ended.
 	Out bool
 }
@@ -63,7 +65,7 @@ func newMatch(r rooms.Result) Match {
 	m.Outcome.Winners = append([]int{}, r.Outcome.Winners...)
 	m.Outcome.Scores, m.Outcome.Detail = slices.Clone(r.Outcome.Scores), slices.Clone(r.Outcome.Detail)
 	for _, p := range r.Roster {
-		m.Players = append(m.Players, Player{Seat: p.Seat, Name: p.Name, ID: showID(p.ID), Out: p.Out})
+		m.Players = append(m.Players, Player{Seat: p.Seat, Name: p.Name, ID: showID(p.ID), User: string(p.User), Out: p.Out})
 	}
 	return m
 }

@@ -205,6 +205,13 @@ func TestBadConfig(t *testing.T) {
 		"CLIENT_URL":  {ClientURLs: []string{"https://"}},
 		"millisecond": {GracePeriod: 30},
 		"nil game":    {Games: []games.Game{nil}},
+
+		"AUTH_JWT_SECRET must be at least 32": {AuthJWTSecret: "short"},
+		"AUTH_JWKS_URL must be a URL":         {AuthJWKSURL: "keys.json"},
+		"AUTH_AUDIENCE need":                  {AuthAudience: "parlor"},
+		"AUTH_REQUIRED needs":                 {AuthRequired: true},
+		"WEBHOOK_URL must be a URL":           {WebhookURL: "127.0.0.1:3000/hook"},
+		"WEBHOOK_SECRET must be":              {WebhookURL: "http://127.0.0.1:3000/hook"},
 	} {
 		if _, err := server.New(cfg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -3,13 +3,12 @@ package server
 import (
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/parlor/parlor/internal/door/native"
+	"github.com/parlor/parlor/internal/door/rest"
 	"github.com/parlor/parlor/internal/edge"
 	"github.com/parlor/parlor/internal/signin"
 	"github.com/parlor/parlor/internal/wire/socketio"
-	"github.com/parlor/parlor/internal/wire/sockjs"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -58,12 +57,12 @@ func (s *Server) identifySocket(h *socketio.Handshake, token string) (who native
 }
 
 // authenticated guards the classic routes, which have no handshake. Who a client is goes no further.
-func (s *Server) authenticated(next http.Handler) http.Handler {
+func (s *Server) authenticated(door *rest.Door, next http.Handler) http.Handler {
 	if s.cfg.Authenticate == nil && !s.cfg.AuthRequired {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch err := s.checkRequest(r); {
+		switch err := s.checkRequest(door, r); {
 		case errors.Is(err, socketio.ErrTryAgain):
 			http.Error(w, ErrTryAgain.Error(), http.StatusServiceUnavailable)
 		case err != nil:
@@ -74,31 +73,17 @@ func (s *Server) authenticated(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Server) checkRequest(r *http.Request) (err error) {
+func (s *Server) checkRequest(door *rest.Door, r *http.Request) (err error) {
 	h := Handshake{Token: r.Header.Get("Player-Token"), Header: r.Header, Query: r.URL.Query(), Addr: edge.Addr(r)}
 	var user rooms.User
 	if s.cfg.AuthRequired {
 		user, err = s.signedIn(signin.Credentials{Query: h.Query, Header: h.Header})
 	}
-	// A SockJS session is many requests, and outlives its token. See admitSignedIn.
-	_, inSession := sockjs.SessionID(r)
-	if errors.Is(err, signin.ErrExpired) && inSession && strings.HasPrefix(r.URL.Path, "/game/") {
-		_, err = s.authenticate(h)
-	} else if err == nil {
+	switch {
+	case err == nil:
 		_, err = s.identify(h, user)
+	case errors.Is(err, signin.ErrExpired) && door.InSession(r): // a connection outlives its token
+		_, err = s.authenticate(h)
 	}
 	return err
-}
-
-// admitSignedIn keeps an expired token from opening a SockJS session. admit may be nil.
-func (s *Server) admitSignedIn(admit admitFunc) admitFunc {
-	if !s.cfg.AuthRequired {
-		return admit
-	}
-	return func(r *http.Request) (release func(), err error) {
-		if _, err = s.signedIn(signin.Credentials{Query: r.URL.Query(), Header: r.Header}); err != nil || admit == nil {
-			return func() {}, err
-		}
-		return admit(r)
-	}
 }

@@ -40,8 +40,11 @@ test("the same request makes one room, however it is spelt and whenever it comes
   assert.deepEqual(replies.map((reply) => reply.status).sort(), [200, 200, 200, 200, 201]);
   await win(await user(t, server, "x"), await user(t, server, "o"), "final");
 
-  const again = await create(JSON.stringify({ ...request, options: { winLength: 3, size: 3 } }, null, 2));
-  assert.deepEqual([again.status, again.body], [200, { roomId: "final" }]);
+  const respelt = JSON.stringify({ ...request, options: { winLength: 3, size: 3 } }, null, 2);
+  for (const text of [respelt, `\uFEFF${respelt}`, Buffer.from(`\uFEFF${respelt}`, "utf16le")]) {
+    const again = await create(text);
+    assert.deepEqual([again.status, again.body], [200, { roomId: "final" }]);
+  }
   assert.equal((await call(server, "GET /admin/api/room?id=final")).body.status, "finished");
   for (const change of [{ seats: request.seats.toReversed() }, { public: true }, { game: "marbles", options: {} }]) {
     const { status, body } = await create({ ...request, ...change });

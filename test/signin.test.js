@@ -6,7 +6,7 @@ import { after, test } from "node:test";
 import { exportJWK, generateKeyPair, UnsecuredJWT } from "jose";
 import SockJS from "sockjs-client";
 import WebSocket from "ws";
-import { user } from "./support/backend.js";
+import { call, reserve, siteEnv, user } from "./support/backend.js";
 import { connect, dial, next, patience, until } from "./support/client.js";
 import { follow, newGame, play, post, stomp } from "./support/marbles.js";
 import { ok, player, refused } from "./support/play.js";
@@ -129,7 +129,7 @@ test("a connection outlives its token, and a reconnection needs a fresh one", as
   const bob = { player: "bob", authorization: `Bearer ${await sign({ sub: "bob" })}` };
   const states = await follow(listener, await newGame(closed, bob));
   await until(() => states.length > 0);
-  assert.ok(!(await fetch(`${closed.url}/game/000/new/xhr?token=${stale}`, { method: "POST" })).ok);
+  assert.equal((await fetch(`${closed.url}/game/000/new/xhr?token=${stale}`, { method: "POST" })).status, 401);
 
   socket.io.engine.close();
   assert.equal((await next(socket, "connect_error")).data.code, "token_expired");
@@ -152,6 +152,28 @@ test("AUTH_REQUIRED turns guests away on every interface", async (t) => {
 
   for (const route of ["/", "/healthz", "/readyz"]) assert.equal((await fetch(closed.url + route)).status, 200, route);
   assert.deepEqual(await run(["health"], { env: { PORT: String(closed.port) } }), { code: 0, output: "ok\n" });
+});
+
+test("classic tic-tac-toe lets a user in, and keeps their result", async (t) => {
+  const [x, o] = await Promise.all(["x", "o"].map(async (sub) => connect(t, closed, { version: 2, query: { token: await sign({ sub }) } })));
+  await next(x.emit("create-room", "classic", 3), "success-create-room");
+  await next(o.emit("join-room", "classic"), "success-join-room");
+  await next(x.emit("leave-room", "classic"), "success-leave-room");
+  const { matches } = await ok(o, "my-matches", {});
+  assert.deepEqual(matches.map(({ roomId, roster }) => [roomId, roster.map((player) => player.user)]), [["classic", ["x", "o"]]]);
+});
+
+test("without its settings, a JWT names nobody and nothing is kept or sent", async (t) => {
+  const plain = await startServer(t, { env: { STORE: "memory", ADMIN_TOKEN: siteEnv.ADMIN_TOKEN } });
+  const token = await sign({ sub: "ada", name: "Ada", role: "a claim that makes the token too long for a guest's" });
+  assert.match((await next(dial(t, plain, { auth: { token } }), "connect_error")).message, /16 to 128/);
+  const socket = await connect(t, plain, { query: { token }, extraHeaders: { authorization: `Bearer ${token}` } });
+  assert.deepEqual(await whoIs(socket, "Guest"), { user: null, name: "Guest" });
+
+  await call(plain, `DELETE /admin/api/room?id=${await reserve(plain, ["ada", "bob"])}`);
+  assert.deepEqual((await call(plain, "GET /admin/api/matches")).body, { matches: [], cursor: null });
+  assert.deepEqual((await call(plain, "GET /admin/api/webhooks")).body, { enabled: false, pending: 0, events: [], lastError: null });
+  assert.equal((await call(plain, "POST /admin/api/webhooks/retry")).status, 501);
 });
 
 test("a client waits out a key set that is down, and each kind of key then works", async (t) => {

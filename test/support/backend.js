@@ -16,7 +16,7 @@ export const WEBHOOK_SECRET = `whsec_${Buffer.from("thirty-two bytes to sign web
 /** Resolves to the status, media type and body of the reply to a route such as "GET /admin/api/rooms". */
 export async function call(server, route, request, token = siteEnv.ADMIN_TOKEN) {
   const [method, path] = route.split(" ");
-  const body = typeof request === "object" ? JSON.stringify(request) : request;
+  const body = request?.constructor === Object ? JSON.stringify(request) : request;
   const reply = await fetch(server.url + path, { method, body, headers: { authorization: `Bearer ${token}` } });
   const type = reply.headers.get("content-type")?.split(";")[0];
   return { status: reply.status, type, body: await (type === "application/json" ? reply.json() : reply.text()) };

@@ -8,6 +8,9 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/signin"
 	"github.com/parlor/parlor/rooms"
@@ -53,7 +56,8 @@ func (d *door) createRoom(w http.ResponseWriter, r *http.Request) {
 }
 
 func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
-	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	// A body may be a file that Windows saved, with a byte order mark.
+	text, err := io.ReadAll(transform.NewReader(http.MaxBytesReader(w, r.Body, maxBodyBytes), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return rooms.Refuse(rooms.BadRequest, "The body is over %d KiB, or was cut short", maxBodyBytes>>10)
 	}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/parlor/parlor/internal/edge"
@@ -89,6 +90,11 @@ func (d *Door) Mount(mux *http.ServeMux) {
 		mux.Handle(path, http.StripPrefix(path, handler))
 		mux.Handle(path+"/", http.StripPrefix(path, handler))
 	}
+}
+
+// InSession reports whether r carries on a SockJS session that an earlier request opened.
+func (d *Door) InSession(r *http.Request) bool {
+	return strings.HasPrefix(r.URL.Path, sockJSPath+"/") && d.sockets.Holds(r)
 }
 
 // Connections returns the number of STOMP clients.

@@ -155,6 +155,12 @@ func SessionID(r *http.Request) (id string, ok bool) {
 	return id, transport == "xhr_send" && r.Method == http.MethodPost
 }
 
+// Holds reports whether r belongs to a session that is open here.
+func (s *Server) Holds(r *http.Request) bool {
+	id, ok := SessionID(r)
+	return ok && s.find(id) != nil
+}
+
 // splitPath reads ENDPOINT/SERVER/ID/TRANSPORT, in which SERVER is only for
 // balancers. Any other path has no transport.
 func splitPath(path string) (endpoint, id, transport string) {

@@ -1,0 +1,20 @@
+package server
+
+import (
+	"log/slog"
+	"testing"
+)
+
+func TestWithoutItsSettingsASiteAddsNoWork(t *testing.T) {
+	s, err := New(Config{Store: "memory", Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Shutdown(t.Context())
+	if s.verifier != nil || s.webhooks != nil {
+		t.Error("tokens are verified, or the store is polled for webhooks")
+	}
+	if record(s.startSite()) != nil {
+		t.Error("each step is asked what happened in it")
+	}
+}
