@@ -5,7 +5,11 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 )
+
+// minRest is the shortest rest that is worth a timer.
+const minRest = time.Millisecond
 
 // ErrBusy means that a key already has as much work waiting as it may.
 var ErrBusy = errors.New("too much work is waiting")
@@ -13,6 +17,10 @@ var ErrBusy = errors.New("too much work is waiting")
 // Slots shares a fixed number of places for costly work between keys, such as
 // addresses or games. Keys that wait are served in turn, so however long one
 // key's queue is, it delays another key by one piece of work at most.
+//
+// After a piece of work its slot is free for other keys at once, but its own
+// key rests for as long as the work took. So even on one core, where running
+// work delays everything else, a key leaves half the time to others.
 //
 // Set the limits before first use. Slots is safe for concurrent use.
 type Slots[K comparable] struct {
@@ -28,7 +36,7 @@ type Slots[K comparable] struct {
 
 // A lane is one key's work.
 type lane struct {
-	running int
+	running int           // or resting
 	waiting list.List     // of channels, each closed when its work may start
 	turn    *list.Element // its place in Slots.turns, if it has one
 }
@@ -56,12 +64,12 @@ func (s *Slots[K]) Acquire(ctx context.Context, key K) (release func(), err erro
 	if err != nil {
 		return nil, err
 	}
-	release = func() { s.leave(key, l, place, start) }
 	select {
 	case <-start:
-		return release, nil
+		began := time.Now()
+		return func() { s.finish(key, l, time.Since(began)) }, nil
 	case <-ctx.Done():
-		release()
+		s.giveUp(key, l, place, start)
 		return nil, ctx.Err()
 	}
 }
@@ -87,8 +95,26 @@ func (s *Slots[K]) enqueue(key K, start chan struct{}) (*lane, *list.Element, er
 	return l, place, nil
 }
 
-// leave gives up the slot if the work has started, and otherwise its place in the queue.
-func (s *Slots[K]) leave(key K, l *lane, place *list.Element, start chan struct{}) {
+// finish frees a slot, and after a rest lets its key have another.
+func (s *Slots[K]) finish(key K, l *lane, rest time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running--
+	if rest < minRest {
+		l.running--
+	} else {
+		time.AfterFunc(rest, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			l.running--
+			s.changed(key, l)
+		})
+	}
+	s.changed(key, l)
+}
+
+// giveUp leaves the queue, or returns a slot that came too late.
+func (s *Slots[K]) giveUp(key K, l *lane, place *list.Element, start chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	select {
@@ -98,6 +124,11 @@ func (s *Slots[K]) leave(key K, l *lane, place *list.Element, start chan struct{
 	default:
 		l.waiting.Remove(place)
 	}
+	s.changed(key, l)
+}
+
+// changed follows anything that makes room in a lane or among the slots.
+func (s *Slots[K]) changed(key K, l *lane) {
 	if l.running == 0 && l.waiting.Len() == 0 {
 		delete(s.lanes, key)
 	}

@@ -33,6 +33,20 @@ func TestSlotsServeKeysInTurn(t *testing.T) {
 	})
 }
 
+func TestAKeyRestsWhileOthersGoOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slots, began := Slots[string]{Total: 1, PerKey: 1, Queue: 1}, time.Now()
+		for _, step := range []struct {
+			key         string
+			lasts, ends time.Duration
+		}{{"a", 3 * time.Second, 3 * time.Second}, {"b", time.Second, 4 * time.Second}, {"a", 0, 6 * time.Second}} {
+			if err := slots.Do(t.Context(), step.key, func() { time.Sleep(step.lasts) }); err != nil || time.Since(began) != step.ends {
+				t.Errorf("%+v: %v, after %v", step, err, time.Since(began))
+			}
+		}
+	})
+}
+
 func TestOneKeyLeavesRoomAndIsRefusedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		slots := Slots[string]{Total: 3, PerKey: 2, Queue: 1}
@@ -50,6 +64,8 @@ func TestOneKeyLeavesRoomAndIsRefusedAtOnce(t *testing.T) {
 		all.Wait()
 	})
 }
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
 
 // Whatever arrives and gives up when, the limits hold and nothing is left behind.
 func TestSlotsKeepTheirLimits(t *testing.T) {
@@ -71,7 +87,7 @@ func TestSlotsKeepTheirLimits(t *testing.T) {
 			}
 			var all sync.WaitGroup
 			for _, job := range jobs {
-				key, arrives, patience, lasts := job[0], time.Duration(job[1]), time.Duration(job[2]), time.Duration(job[3])
+				key, arrives, patience, lasts := job[0], seconds(job[1]), seconds(job[2]), seconds(job[3])
 				all.Go(func() {
 					time.Sleep(arrives)
 					ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -89,6 +105,9 @@ func TestSlotsKeepTheirLimits(t *testing.T) {
 				})
 			}
 			all.Wait()
+			time.Sleep(time.Minute)
+			slots.mu.Lock()
+			defer slots.mu.Unlock()
 			if slots.running != 0 || len(slots.lanes) != 0 || slots.turns.Len() != 0 {
 				t.Errorf("left: %d running, %d lanes, %d turns", slots.running, len(slots.lanes), slots.turns.Len())
 			}
