@@ -70,18 +70,19 @@ func (c *Client) addressChat(r *room.Room, line ChatLine, to []int) chat.Message
 }
 
 func (l *liveRoom) say(messages ...chat.Message) {
+	r := l.room
 	for _, m := range l.chat.Add(messages...) {
-		for _, w := range l.watchers {
-			if l.isNative(w) && m.IsFor(w.player) {
+		l.broadcast(chatPush, len(l.watchers), func(w watcher) {
+			if w.isNative(r) && m.IsFor(w.player) {
 				w.client.sink.Chat(m.Line)
 			}
-		}
+		})
 	}
 }
 
 // replayChat gives a new watcher what was said before.
 func (l *liveRoom) replayChat(w watcher) {
-	if !l.isNative(w) {
+	if !w.isNative(l.room) {
 		return
 	}
 	for _, m := range l.chat {
@@ -89,7 +90,7 @@ func (l *liveRoom) replayChat(w watcher) {
 			w.client.sink.Chat(m.Line)
 		}
 	}
-	if l.watchers[0] == w {
+	if l.watchers[0].client == w.client {
 		l.askForChat()
 	}
 }

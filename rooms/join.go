@@ -105,6 +105,7 @@ func (c *Client) Observe(ref Ref) (*Snapshot, error) {
 func (c *Client) Resend(id string) {
 	c.s.cache.with(id, func(l *liveRoom) {
 		if w := l.watcherOf(c); w != nil {
+			l.deliver(w)
 			c.sink.RoomChanged(Update{l.snapshot(l.room), int(w.seat), Arrived, false})
 		}
 	})

@@ -19,6 +19,7 @@ const (
 	maxMoveBytes      = 8 << 10
 	maxMetaBytes      = 1 << 10
 	maxSignalBytes    = 8 << 10
+	minRelayedBytes   = 256  // what a signal counts for: the cost of a small one is in its sending
 	maxQueued         = 50   // passwords or replays of one address
 	maxSpectators     = 2000 // in a room, on one node; and as many observers
 )

@@ -29,6 +29,7 @@ type liveRoom struct {
 	recheckAt  int64
 
 	watchers    []watcher
+	backlog     *backlog         // nil unless some of them are due a push
 	here, there presence.Members // on this node, and on the others
 	published   published
 	away        absences

@@ -62,15 +62,20 @@ func (l *liveRoom) attach(w watcher) bool {
 	if !w.client.remember(l.id()) {
 		return false
 	}
+	if l.backlog != nil {
+		w.sent = l.backlog.last
+	}
 	l.watchers = append(l.watchers, w)
 	return true
 }
 
 // detach takes a client out of the room without telling it. It keeps its seat.
 func (l *liveRoom) detach(c *Client) {
-	if l.watcherOf(c) == nil {
+	w := l.watcherOf(c)
+	if w == nil {
 		return
 	}
+	l.deliver(w)
 	c.forget(l.id())
 	l.watchers = slices.DeleteFunc(l.watchers, func(w watcher) bool { return w.client == c })
 	if l.count() && len(l.watchers) > 0 {

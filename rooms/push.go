@@ -16,7 +16,8 @@ type watcher struct {
 	client *Client
 	player PlayerID
 	seat   int8
-	hidden bool // does not count as a spectator
+	hidden bool   // does not count as a spectator
+	sent   uint32 // the last push of the room's backlog that it has had
 }
 
 // install makes r the cached room and tells its watchers.
@@ -39,7 +40,7 @@ func (l *liveRoom) install(r *room.Room, rev Revision, by *Client) *Snapshot {
 		l.pushEvents(r)
 	}
 	if unrelated || prev.Version != r.Version {
-		l.push(snapshot, l.watchers[:known], Stored, by)
+		l.push(snapshot, known, Stored, by)
 	}
 	for _, w := range l.watchers[known:] {
 		l.greet(snapshot, w, by)
@@ -84,8 +85,9 @@ func (l *liveRoom) reseat(by *Client) (known int) {
 		return cmp.Or(r.DepartureOf(w.player).Reason, Left)
 	})
 	for i, w := range l.watchers {
-		if !w.hidden {
-			l.watchers[i].seat = int8(r.SeatOf(w.player))
+		if seat := int8(r.SeatOf(w.player)); seat != w.seat && !w.hidden {
+			l.deliver(&l.watchers[i])
+			l.watchers[i].seat = seat
 		}
 	}
 	known = len(l.watchers)
@@ -106,6 +108,7 @@ func (l *liveRoom) dismiss(last *Snapshot, by *Client, reason func(watcher) Clos
 	l.watchers = slices.DeleteFunc(l.watchers, func(w watcher) bool {
 		why := reason(w)
 		if why != "" {
+			l.deliver(&w)
 			w.client.forget(l.id())
 			w.client.sink.RoomClosed(Update{last, int(w.seat), Stored, w.client == by}, why)
 		}
@@ -114,40 +117,51 @@ func (l *liveRoom) dismiss(last *Snapshot, by *Client, reason func(watcher) Clos
 	l.count()
 }
 
-// push sends a snapshot, and with it any change in presence that was waiting.
-func (l *liveRoom) push(snapshot *Snapshot, to []watcher, cause Cause, by *Client) {
+// push sends a snapshot to the first so many watchers, and with it any change
+// in presence that was waiting.
+func (l *liveRoom) push(snapshot *Snapshot, count int, cause Cause, by *Client) {
 	if l.pending != nil {
 		l.pending.pushAt = 0
 	}
-	for _, w := range to {
-		w.client.sink.RoomChanged(Update{snapshot, int(w.seat), cause, w.client == by})
+	kind := storedPush
+	if cause == Presence {
+		kind = presencePush
 	}
+	l.broadcast(kind, count, func(w watcher) {
+		w.client.sink.RoomChanged(Update{snapshot, int(w.seat), cause, w.client == by})
+	})
 }
 
 // pushEvents sends the events of the step that made r.
 func (l *liveRoom) pushEvents(r *room.Room) {
-	for _, e := range r.Events {
+	if len(r.Events) == 0 {
+		return
+	}
+	texts, seating := make([][]byte, len(r.Events)), l.room
+	for i, e := range r.Events {
 		b := jsonappend.Text([]byte(`{"roomId":`), r.ID)
 		b = strconv.AppendUint(append(b, `,"version":`...), r.Version, 10)
 		b = jsonappend.Text(append(b, `,"type":`...), e.Type)
-		b = append(jsonappend.Raw(append(b, `,"data":`...), e.Data), '}')
-		for _, w := range l.watchers {
+		texts[i] = append(jsonappend.Raw(append(b, `,"data":`...), e.Data), '}')
+	}
+	l.broadcast(eventsPush, len(l.watchers), func(w watcher) {
+		for i, e := range r.Events {
 			if p := r.Holder(w.player); e.To == nil || p != nil && p.Dealt && slices.Contains(e.To, p.Seat) {
-				l.pushTo(w, "game-event", b)
+				w.push(seating, "game-event", texts[i])
 			}
 		}
-	}
+	})
 }
 
-// pushTo passes over a client that knows only the pushes of an older door.
-func (l *liveRoom) pushTo(w watcher, event string, data []byte) {
-	if pusher, ok := w.client.sink.(Pusher); ok && l.isNative(w) {
+// push passes over a client that knows only the pushes of an older door.
+func (w watcher) push(r *room.Room, event string, data []byte) {
+	if pusher, ok := w.client.sink.(Pusher); ok && w.isNative(r) {
 		pusher.Push(event, data)
 	}
 }
 
-func (l *liveRoom) isNative(w watcher) bool {
-	return !w.hidden && (w.seat == games.Spectator || l.room.At(int(w.seat)).Door.SeatPolicy().Native)
+func (w watcher) isNative(r *room.Room) bool {
+	return !w.hidden && (w.seat == games.Spectator || r.At(int(w.seat)).Door.SeatPolicy().Native)
 }
 
 // greet gives a new watcher the room and its recent chat.

@@ -65,14 +65,15 @@ func (c *Client) newSignal(l *liveRoom, data json.RawMessage, to []int) (*signal
 		return nil, err
 	}
 	connections := len(l.watchers) + len(l.there.Seats.List()) + int(l.there.Spectators)
-	return sig, c.spend(relaying, len(sig.Push)*connections>>10)
+	return sig, c.spend(relaying, max(len(sig.Push), minRelayedBytes)*connections>>10)
 }
 
 // relay gives a signal to this node's connections, but for its sender's.
 func (l *liveRoom) relay(sig *signal, from *Client) {
-	for _, w := range l.watchers {
+	r := l.room
+	l.broadcast(signalPush, len(l.watchers), func(w watcher) {
 		if w.client != from && (sig.To == nil || sig.To.Has(int(w.seat))) {
-			l.pushTo(w, "signal", sig.Push)
+			w.push(r, "signal", sig.Push)
 		}
-	}
+	})
 }

@@ -4,7 +4,8 @@ import "context"
 
 // A Sink receives what a [Client] is to be told. Its methods are called from
 // any goroutine, in order for any one room, and with that room locked: they
-// must not block or call the [Service].
+// must not block or call the [Service]. In a crowded room a spectator is told
+// after the change has returned, and if far behind may miss all but the last state.
 type Sink interface {
 	RoomChanged(Update)
 	// RoomClosed reports that the client is out of the room. The update holds

@@ -61,6 +61,7 @@ func (c *Client) inRoom(ref Ref, try func(id string) (result, error)) (result, e
 // then is called, if set, before the room is unlocked.
 func (c *Client) run(id string, req request, then func(*liveRoom) error) (res result, err error) {
 	c.s.cache.with(id, func(l *liveRoom) {
+		defer l.deliverTo(c) // a reply follows the pushes that led up to it
 		if err = l.catchUp(c.player); err != nil {
 			return
 		}

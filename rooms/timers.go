@@ -184,7 +184,7 @@ func (l *liveRoom) wake() error {
 	now, p := l.s.store.Now(), l.waiting()
 	if p.pushAt != 0 && p.pushAt <= now && l.room != nil {
 		l.trackAbsence()
-		l.push(l.snapshot(l.room), l.watchers, Presence, nil)
+		l.push(l.snapshot(l.room), len(l.watchers), Presence, nil)
 	}
 	if r := l.room; r != nil && r.Status.Deadline != r.Status.TurnClock && l.s.storage.inDebt(r.Origin) {
 		p.holdOff = now + debtDelay

@@ -3,7 +3,10 @@ package lobby
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 
+	"github.com/parlor/parlor/internal/background"
 	"github.com/parlor/parlor/internal/chat"
 )
 
@@ -37,11 +40,20 @@ func (l *Lobby) Receive(data []byte) {
 }
 
 func (l *Lobby) hear(lines ...chat.Message) {
+	l.hearing.Lock()
+	defer l.hearing.Unlock()
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, line := range l.chat.Add(lines...) {
-		for w := range l.watchers {
+	news, audience := l.chat.Add(lines...), slices.Collect(maps.Keys(l.watchers))
+	l.mu.Unlock()
+
+	background.Each(audience, func(w Watcher) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.watchers[w] == nil {
+			return
+		}
+		for _, line := range news {
 			w.Chat(line.Line)
 		}
-	}
+	})
 }

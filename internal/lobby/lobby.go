@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -49,6 +48,8 @@ type Lobby struct {
 	share func(key string, value any)
 	tasks *background.Group
 	rooms listings
+
+	hearing sync.Mutex // keeps lines of chat in order; taken before mu
 
 	mu       sync.Mutex // taken after a room's lock
 	watchers map[Watcher]*visitor
@@ -203,15 +204,14 @@ func (l *Lobby) push() {
 	audience := slices.Collect(maps.Keys(l.watchers))
 	l.mu.Unlock()
 
-	for _, w := range audience {
+	background.Each(audience, func(w Watcher) {
 		l.mu.Lock()
+		defer l.mu.Unlock()
 		if v := l.watchers[w]; v != nil && !bytes.Equal(v.seen, l.encoded) {
 			v.seen = l.encoded
 			w.Lobby(v.seen)
 		}
-		l.mu.Unlock()
-		runtime.Gosched() // moves go first
-	}
+	})
 }
 
 // encode brings l.encoded up to date, and returns who is online here. It is

@@ -1,0 +1,51 @@
+package background
+
+import (
+	"os"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// The shortest and the longest turn that Yield gives.
+const minTurn, maxTurn = 100 * time.Microsecond, 5 * time.Millisecond
+
+var (
+	// yielding lets one caller through for each time that the network is polled.
+	yielding sync.Mutex
+	// Without descriptors for a pipe its ends are nil, and Yield does not wait.
+	pipe = sync.OnceValues(func() (r, w *os.File) {
+		r, w, _ = os.Pipe()
+		return r, w
+	})
+)
+
+// Yield lets everything else go first, requests that have just arrived included,
+// and returns how long the caller may work before it yields again. Those who yield
+// share whatever is left of the processor, or a fifth of it if nothing is.
+//
+// Go's scheduler looks at the network only when it has nothing to run, so
+// [runtime.Gosched] lets no new request in, and the shortest sleep idles for a
+// millisecond. A byte through a pipe comes back by way of the network poller.
+func Yield() (turn time.Duration) {
+	r, w := pipe()
+	yielding.Lock()
+	defer yielding.Unlock()
+	began := time.Now()
+	go w.WriteString(".") //nolint:errcheck // then the read fails too
+	_, _ = r.Read(make([]byte, 1))
+	runtime.Gosched() // for those whom the same poll woke
+	return min(max(time.Since(began)/4, minTurn), maxTurn)
+}
+
+// Each calls do for each item, and yields whenever that has taken a turn.
+func Each[T any](items []T, do func(T)) {
+	turn, began := minTurn, time.Now()
+	for _, item := range items {
+		if time.Since(began) > turn {
+			turn = Yield()
+			began = time.Now()
+		}
+		do(item)
+	}
+}
