@@ -53,11 +53,7 @@ func (s *clockedState) Apply(in Input, ctx Context) (_ State, err error) {
 		if ctx.Now < s.status.Deadline {
 			return nil, errEarly
 		}
-		for i, seat := range before.Active {
-			if s.due[i] == s.status.Deadline {
-				next.late |= 1 << seat
-			}
-		}
+		next.runOut(before.Active, s.status.Deadline)
 		return next.seal(), nil
 	}
 
@@ -80,8 +76,20 @@ func (s *clockedState) Apply(in Input, ctx Context) (_ State, err error) {
 			next.due[i] = s.due[was]
 		}
 	}
+	if in.Kind == Timeout {
+		next.runOut(active, s.status.Deadline) // a clock may end at the same instant
+	}
 	next.moved = next.gone != s.gone || !slices.Equal(next.due, s.due)
 	return next.seal(), nil
+}
+
+// runOut marks the active seats whose clocks end at a time.
+func (s *clockedState) runOut(active []int, at int64) {
+	for i, seat := range active {
+		if s.due[i] == at {
+			s.late |= 1 << seat
+		}
+	}
 }
 
 // dueFrom returns when a clock runs out that the last step, taken now, starts.

@@ -7,6 +7,8 @@ const (
 	maxIdle     = 24
 	timeoutCost = 12
 	botMoveCost = 1
+	// maxCatchUp bounds the game's own timeouts that may stand before a turn clock's.
+	maxCatchUp = 100
 )
 
 // Pause is how far a match is from being paused, and what pauses have done to its clock.
@@ -53,11 +55,11 @@ func (d *Draft) pauseIfIdle(cost int) {
 	}
 }
 
-// runOutTurnClock ends a paused match on time. The game's own overdue deadline
-// comes first, and if that saves the player the match stays paused.
+// runOutTurnClock ends a paused match on time. The game's own overdue deadlines
+// come first, and if they save the player the match stays paused.
 func (d *Draft) runOutTurnClock() {
-	for range 2 {
-		if d.timeout() != nil {
+	for range maxCatchUp {
+		if due := d.Deadline(); due == 0 || due > d.Clock || d.timeout() != nil {
 			break
 		}
 		if d.Finished {
