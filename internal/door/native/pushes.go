@@ -2,7 +2,9 @@ package native
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
+	"sync/atomic"
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/rooms"
@@ -44,7 +46,23 @@ func (s *session) RoomClosed(u rooms.Update, reason rooms.CloseReason) {
 	s.socket.Emit("room-closed", u.Closing(reason))
 }
 
-func (s *session) Chat(line rooms.ChatLine) { s.socket.Emit("chat-message", line) }
+// An encodedLine spares a line being encoded again for each of its hearers, who get it one after another.
+type encodedLine struct {
+	line rooms.ChatLine
+	text []byte
+}
+
+var lastLine atomic.Pointer[encodedLine]
+
+func (s *session) Chat(line rooms.ChatLine) {
+	last := lastLine.Load()
+	if last == nil || last.line != line {
+		text, _ := json.Marshal(line) // every part is known to marshal
+		last = &encodedLine{line, text}
+		lastLine.Store(last)
+	}
+	s.Push("chat-message", last.text)
+}
 
 func (s *session) Lobby(state []byte) { s.Push("lobby-state", state) }
 
