@@ -1,6 +1,10 @@
 package rooms
 
-import "github.com/parlor/parlor/internal/presence"
+import (
+	"slices"
+
+	"github.com/parlor/parlor/internal/presence"
+)
 
 // ReadStored decodes a room straight from a store. It returns nil if there is none.
 func (s *Service) ReadStored(from Store, id string) (*Snapshot, error) {
@@ -15,19 +19,18 @@ func (s *Service) ReadStored(from Store, id string) (*Snapshot, error) {
 	return s.newSnapshot(r, rec.Rev.Epoch, presence.Members{}), nil
 }
 
-// Overdue says what the clock has yet to do to a room on the client's node:
-// whose grace periods have ended, and whether the room has expired.
-func (c *Client) Overdue(at *Snapshot) (vanished []PlayerID, expired bool) {
+// Overdue reports whether the clock has something left to do to a room, as the client's node sees its absences.
+func (c *Client) Overdue(at *Snapshot) (overdue bool) {
 	s, now := c.s, c.s.store.Now()
 	s.cache.with(at.ID(), func(l *liveRoom) {
-		for _, a := range l.away {
-			if a.ends != 0 && a.ends <= now {
-				vanished = append(vanished, a.player)
-			}
+		if l.room != nil {
+			overdue = at.room.Overdue(l.presenceAt(now)) != nil
 		}
 	})
-	return vanished, s.expiry(at.room) <= now
+	return overdue || s.expiry(at.room) <= now
 }
+
+func (s *Snapshot) Banned(player PlayerID) bool { return slices.Contains(s.room.Banned, player) }
 
 // FillMailbox leaves a room in memory as a long wait for its lock would.
 func (s *Service) FillMailbox(id string) {

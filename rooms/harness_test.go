@@ -56,6 +56,7 @@ func start(t tester, store rooms.Store, options ...option) *node {
 	for _, g := range builtIn {
 		n.games.Put(g)
 	}
+	n.games.Put(party)
 	cfg := rooms.Config{
 		Store: n.store, Games: n.games, Logger: slog.New(slog.DiscardHandler),
 		GracePeriod: grace, RoomTTL: ttl, NoRateLimits: true,
@@ -120,19 +121,22 @@ func settle() { pass(500 * time.Millisecond) }
 
 // state is a room-state as a client reads it.
 type state struct {
-	RoomID     string
-	Version    uint64
-	Match      uint64
-	Status     rooms.Status
-	Seat       *int
-	Host       int
-	Players    []rooms.Player
-	Spectators int
-	Active     []int
-	Deadline   *int64
-	Outcome    *games.Outcome
-	Options    map[string]any
-	View       map[string]any
+	RoomID          string
+	Version         uint64
+	Match           uint64
+	Status          rooms.Status
+	Seat            *int
+	Host            int
+	Players         []rooms.Player
+	Spectators      int
+	Active          []int
+	Deadline        *int64
+	Turn, MatchSeat *uint64
+	Roster          []rooms.Member
+	Open            bool
+	Outcome         *games.Outcome
+	Options         map[string]any
+	View            map[string]any
 }
 
 func read(t tester, s *rooms.Snapshot, seat int) (st state) {
@@ -153,6 +157,7 @@ type person struct {
 	closed  []rooms.CloseReason
 	chat    []rooms.ChatLine
 	lobby   [][]byte
+	pushes  []string // each an event's name and JSON
 }
 
 func (n *node) connect(name string) *person { return n.connectFrom(name, "192.0.2.1") }
@@ -170,6 +175,8 @@ func (p *person) Chat(line rooms.ChatLine)   { keep(p, &p.chat, line) }
 func (p *person) Lobby(state []byte)         { keep(p, &p.lobby, state) }
 
 func (p *person) RoomClosed(_ rooms.Update, reason rooms.CloseReason) { keep(p, &p.closed, reason) }
+
+func (p *person) Push(event string, data []byte) { keep(p, &p.pushes, event+" "+string(data)) }
 
 func keep[T any](p *person, list *[]T, v T) {
 	p.mu.Lock()
@@ -202,6 +209,16 @@ func (p *person) create(game, options string) {
 	p.t.Helper()
 	_, err := p.Create(rooms.CreateRequest{ID: room.ID, Game: game, Options: []byte(options), Name: p.name})
 	accepted(p.t, err)
+}
+
+// open makes the room under a policy, and seats the others in it.
+func (p *person) open(req rooms.CreateRequest, others ...*person) {
+	p.t.Helper()
+	req.ID, req.Name = room.ID, p.name
+	accepted(p.t, errOf(p.Create(req)))
+	for _, other := range others {
+		accepted(p.t, other.join())
+	}
 }
 
 func (p *person) join() error {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
-	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -30,6 +30,7 @@ type model struct {
 
 	sent     int
 	promised map[promise]uint64 // the version that each acknowledged move made
+	rosters  map[promise]string // by epoch and match
 	unsure   []attempt          // moves that were refused as unavailable
 }
 
@@ -41,27 +42,41 @@ type promise struct {
 type attempt struct {
 	who, id      string
 	epoch, match uint64
-	cell         int
+	seat, cell   int
+	turn         *uint64
 }
 
 func TestModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
-			m := &model{people: map[string]*person{}, promised: map[promise]uint64{}}
+			m := &model{people: map[string]*person{}, promised: map[promise]uint64{}, rosters: map[promise]string{}}
 			if rapid.Bool().Draw(t, "cluster") {
 				a, b := pair(t)
 				m.nodes = []*node{a, b}
 			} else {
 				m.nodes = []*node{lone(t)}
 			}
-			m.people["ada"], m.people["bob"] = match(m.nodes[0], m.nodes[len(m.nodes)-1], "tictactoe", `{"size":4}`)
+			m.people["ada"], m.people["bob"] = m.nodes[0].connect("ada"), m.nodes[len(m.nodes)-1].connect("bob")
+			m.people["ada"].open(anyRoom(t), m.people["bob"])
+			_, _ = m.people["ada"].Start(room) // unless it has by itself
 			t.Repeat(m.actions())
 			m.converge(t)
 		})
 	})
 }
 
+func anyRoom(t *rapid.T) rooms.CreateRequest {
+	return rooms.CreateRequest{
+		ID: room.ID, Game: "tictactoe", Options: []byte(`{"size":4}`),
+		Start: rapid.SampledFrom([]string{"full", "ready"}).Draw(t, "start"), Absence: rapid.SampledFrom([]string{"leave", "wait", "bot"}).Draw(t, "absence"),
+	}
+}
+
 func (m *model) actions() map[string]func(*rapid.T) {
+	seat := rapid.IntRange(0, 1)
+	vote := func(t *rapid.T) rooms.Vote {
+		return rooms.Vote{Withdraw: rapid.IntRange(0, 3).Draw(t, "withdraw") == 3}
+	}
 	request := func(do func(*rapid.T, *person) error) func(*rapid.T) {
 		return func(t *rapid.T) {
 			p := m.someone(t)
@@ -77,17 +92,36 @@ func (m *model) actions() map[string]func(*rapid.T) {
 		"move 2": m.move,
 		"move 3": m.move,
 		"retry":  m.retry,
-		"create": request(func(_ *rapid.T, p *person) error {
-			return errOf(p.Create(rooms.CreateRequest{ID: room.ID, Game: "tictactoe", Options: []byte(`{"size":4}`), Name: p.name}))
+		"create": request(func(t *rapid.T, p *person) error {
+			req := anyRoom(t)
+			req.Name = p.name
+			return errOf(p.Create(req))
 		}),
-		"join":  request(func(_ *rapid.T, p *person) error { return p.join() }),
+		"join": request(func(t *rapid.T, p *person) error {
+			return errOf(p.Join(room, rooms.JoinRequest{Name: p.name, Seat: rapid.Ptr(seat, true).Draw(t, "seat")}))
+		}),
 		"watch": request(func(_ *rapid.T, p *person) error { return p.watch() }),
-		"vote":  request(func(_ *rapid.T, p *person) error { return errOf(p.Reset(room)) }),
-		"leave or kick": request(func(t *rapid.T, p *person) error {
-			if rapid.Bool().Draw(t, "kick") {
-				return errOf(p.Kick(room, rapid.IntRange(0, 1).Draw(t, "seat")))
+		"vote":  request(func(t *rapid.T, p *person) error { return errOf(p.Rematch(room, vote(t))) }),
+		"set": request(func(t *rapid.T, p *person) error {
+			return errOf(p.SetPlayer(room, rooms.PlayerRequest{Seat: rapid.Ptr(seat, true).Draw(t, "seat"), Ready: rapid.Ptr(rapid.Bool(), true).Draw(t, "ready")}))
+		}),
+		"concede": request(func(t *rapid.T, p *person) error {
+			if rapid.IntRange(0, 3).Draw(t, "how") == 3 {
+				return errOf(p.Resign(room, 0))
 			}
-			return errOf(p.Leave(room))
+			return errOf(p.OfferDraw(room, vote(t)))
+		}),
+		"leave, or act as host": request(func(t *rapid.T, p *person) error {
+			switch target := seat.Draw(t, "seat"); rapid.IntRange(0, 3).Draw(t, "what") {
+			case 0:
+				return errOf(p.Leave(room))
+			case 1:
+				return errOf(p.Kick(room, target))
+			case 2:
+				return errOf(p.Mute(room, target, rapid.Bool().Draw(t, "muted")))
+			default:
+				return errOf(p.Ban(room, target))
+			}
 		}),
 		"disconnect": func(t *rapid.T) {
 			p := m.someone(t)
@@ -106,27 +140,16 @@ func (m *model) actions() map[string]func(*rapid.T) {
 }
 
 // leftToTheClock returns a test of whether a later room is the present one. A
-// request first settles what its node's timer could not store, so the test
-// allows for that one change, if it is overdue now.
+// request first applies what its node's timer could not store, so the test
+// allows for that, if anything is overdue now.
 func (m *model) leftToTheClock(t *rapid.T, p *person) func(after *rooms.Snapshot) bool {
 	before := m.truth(t)
-	if before == nil {
-		return func(after *rooms.Snapshot) bool { return after == nil }
-	}
-	vanished, expired := p.Overdue(before)
+	overdue := before != nil && p.Overdue(before)
 	return func(after *rooms.Snapshot) bool {
-		switch {
-		case after == nil:
-			return expired
-		case after.Epoch() != before.Epoch():
-			return false
-		case after.Version() == before.Version():
-			return true
+		if before == nil || after == nil {
+			return before == after || overdue
 		}
-		forfeited := before.Status() == rooms.Playing && after.Outcome() != nil && after.Outcome().Reason == games.Forfeit
-		return forfeited && after.Version() == before.Version()+1 && slices.ContainsFunc(vanished, func(who rooms.PlayerID) bool {
-			return before.SeatOf(who) != games.Spectator && after.SeatOf(who) == games.Spectator
-		})
+		return after.Epoch() == before.Epoch() && (after.Version() == before.Version() || overdue)
 	}
 }
 
@@ -158,7 +181,7 @@ func (m *model) move(t *rapid.T) {
 	}
 	i := slices.IndexFunc(at.Players(), func(p rooms.Player) bool { return p.Seat == at.Active()[0] })
 	m.sent++
-	a := attempt{at.Players()[i].Name, fmt.Sprint(m.sent), at.Epoch(), at.Match(), rapid.IntRange(0, 15).Draw(t, "cell")}
+	a := attempt{at.Players()[i].Name, fmt.Sprint(m.sent), at.Epoch(), at.Match(), at.Active()[0], rapid.IntRange(0, 15).Draw(t, "cell"), read(t, at, at.Active()[0]).Turn}
 	free := read(t, at, 0).View["board"].([]any)[a.cell] == nil
 	if err := m.try(t, a); free && err != nil && !unavailable(err) && m.truth(t).Version() == at.Version() {
 		t.Fatalf("a legal move was refused: %v", err)
@@ -178,9 +201,9 @@ func (m *model) retry(t *rapid.T) {
 
 func (m *model) try(t *rapid.T, a attempt) error {
 	p := m.named(t, a.who)
-	version, at, err := p.Move(room, rooms.MoveRequest{Move: fmt.Appendf(nil, `{"cell":%d}`, a.cell), MoveID: a.id, Match: a.match})
+	version, _, err := p.Move(room, rooms.MoveRequest{Move: fmt.Appendf(nil, `{"cell":%d}`, a.cell), MoveID: a.id, Match: a.match, Turn: a.turn})
 	if err == nil {
-		key := promise{a.epoch, a.match, at.SeatOf(p.Player()), a.cell}
+		key := promise{a.epoch, a.match, a.seat, a.cell}
 		if first, again := m.promised[key]; again && first != version {
 			t.Fatalf("move %+v was acknowledged as versions %d and %d", a, first, version)
 		}
@@ -203,6 +226,18 @@ func (m *model) check(t *rapid.T) {
 	}
 	if playing := st.Status == rooms.Playing; playing != (len(st.Active) == 1) || playing && len(st.Players) != 2 || (st.Outcome != nil) != (st.Status == rooms.Finished) {
 		t.Fatalf("inconsistent state %+v", st)
+	}
+	for _, p := range at.Players() {
+		if (p.Draw || p.StandIn) && st.Status != rooms.Playing || at.Banned(p.ID) {
+			t.Fatalf("%+v in a room that is %s", p, st.Status)
+		}
+	}
+	if roster := m.rosters[promise{epoch: at.Epoch(), match: at.Match()}]; st.Status != rooms.Waiting {
+		now := strings.ReplaceAll(names(st.Roster), " (left)", "")
+		if len(st.Roster) != 2 || roster != "" && roster != now {
+			t.Fatalf("the roster %q has become %q", roster, now)
+		}
+		m.rosters[promise{epoch: at.Epoch(), match: at.Match()}] = now
 	}
 	for p := range m.promised {
 		if p.epoch == at.Epoch() && p.match == at.Match() && st.View["board"].([]any)[p.cell] != st.View["marks"].([]any)[p.seat] {

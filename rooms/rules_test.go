@@ -48,6 +48,9 @@ func counter(source string) games.Game {
 			if strings.Contains(source, "at once") {
 				s.Deadline = max(s.Deadline+1, at.Now-5)
 			}
+			if strings.Contains(source, "each second") {
+				s.Deadline += 1000
+			}
 			if strings.Contains(source, "panics") {
 				panic("oops")
 			}

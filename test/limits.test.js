@@ -28,12 +28,12 @@ test("connecting again over one connection is limited", async (t) => {
   await once(ws, "message");
 
   let accepted = 0;
-  const refusal = await new Promise((resolve, reject) => {
-    ws.on("close", () => reject(new Error(`closed after ${accepted} connects`)));
+  await new Promise((resolve, reject) => {
+    ws.on("close", resolve);
     ws.on("message", (data) => {
       const packet = String(data);
       if (packet === "2") ws.send("3");
-      if (packet.startsWith("44")) resolve(JSON.parse(packet.slice(2)));
+      if (packet.startsWith("44")) reject(new Error("a connect_error would end the client's reconnection"));
       if (!packet.startsWith("40")) return;
       if (++accepted > 2000 + gained(began)) return reject(new Error(`${accepted} connects were accepted`));
       ws.send("41");
@@ -41,8 +41,7 @@ test("connecting again over one connection is limited", async (t) => {
     });
     ws.send("40");
   });
-  assert.ok(accepted >= 2000, `refused after ${accepted} connects`);
-  assert.match(refusal.message, /Too many requests/);
+  assert.ok(accepted >= 2000, `closed after ${accepted} connects`);
 });
 
 test("a request's headers may take 64 KiB", async (t) => {

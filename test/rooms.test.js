@@ -22,7 +22,7 @@ test("native events", { concurrency: 4 }, async (t) => {
         assert.deepEqual((await a.sees((s) => s.match === 2)).active, [1]);
         const closed = next(b, "room-closed");
         await ok(b, "leave-room", { roomId });
-        assert.deepEqual(await closed, { roomId, reason: "left" });
+        assert.deepEqual(await closed.then((c) => [c.roomId, c.reason, c.seat, c.outcome.reason]), [roomId, "left", 1, "forfeit"]);
         assert.deepEqual((await a.sees((s) => s.outcome)).outcome, { winners: [0], reason: "forfeit" });
       });
     }
@@ -36,7 +36,8 @@ test("native events", { concurrency: 4 }, async (t) => {
     assert.deepEqual(room, {
       roomId: "shape", game: "marbles", options: { marbles: 10, turnSeconds: 0 }, version: 1, match: 1, status: "waiting",
       seat: 0, host: 0, minPlayers: 2, maxPlayers: 2, public: false, locked: false, spectators: 0, active: [],
-      players: [{ seat: 0, name: "ada", connected: true, bot: false, wins: 0, rematch: false }],
+      players: [{ seat: 0, name: "ada", connected: true, bot: false, wins: 0, rematch: false, ready: false, draw: false, muted: false, standIn: false, meta: null, user: null, graceEnds: null }],
+      start: "full", absence: "leave", graceSeconds: 120, ttlSeconds: 86_400, open: true, oldestMatch: 1, roster: [], turn: 1, matchSeat: null,
       deadline: null, now: room.now, outcome: null, view: null,
     });
     assert.ok(token.length >= 16 && token !== a.id);
@@ -102,7 +103,7 @@ test("native events", { concurrency: 4 }, async (t) => {
       [a, "kick-player", { roomId }, "bad_request", /seat/],
       [a, "kick-player", { roomId, seat: 1 }, "wrong_state", /match/],
       [a, "start-game", [roomId], "bad_request", /one object/],
-      [a, "resign", {}, "bad_request", /resign/],
+      [a, "surrender", {}, "bad_request", /surrender/],
     ]) {
       assert.match(await refused(socket, event, request, code), cause);
     }
@@ -178,7 +179,7 @@ test("native events", { concurrency: 4 }, async (t) => {
     const [{ roomId }, second] = await Promise.all([ok(a, "quick-match", request), ok(b, "quick-match", request)]);
     assert.deepEqual([second.roomId, second.room.options.turnSeconds], [roomId, 60]);
     await until(() => lobby?.playing.length);
-    assert.deepEqual([lobby.playing.map((r) => r.roomId), lobby.waiting, lobby.online], [[roomId], [], [{ name: "eve" }]]);
+    assert.deepEqual([lobby.playing.map((r) => r.roomId), lobby.waiting, lobby.online], [[roomId], [], [{ name: "eve", user: null }]]);
     assert.deepEqual(await ok(a, "list-rooms", {}), { ok: true, waiting: [], playing: lobby.playing, cursor: null });
 
     const said = next(b, "chat-message");
@@ -208,7 +209,7 @@ test("by default, floods are refused and harm nobody else", async (t) => {
   for (const [event, request, count, most] of [
     ["create-room", { game: "marbles" }, 300, 100],
     ["join-room", { roomId: "guess" }, 300, 100],
-    ["list-games", {}, 4000, 3000],
+    ["list-games", {}, 1000, 750],
   ]) {
     const flooder = await connect(t, server, { transports: ["websocket"] });
     const replies = await Promise.all(Array.from({ length: count }, () => ask(flooder, event, request)));
