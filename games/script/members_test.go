@@ -239,6 +239,18 @@ func TestTheConsoleSink(t *testing.T) {
 	equal(t, lines, `["got 1","got {\"bad\":1}","got {\"worse\":1}"]`)
 }
 
+func TestAnythingCanBeLogged(t *testing.T) {
+	var line string
+	rules := `const cycle = []; cycle.push(cycle);
+		console.log(cycle, { n: 1n, x: NaN }, new Map([[1, new Set("a")]]), new RangeError("far"), undefined, null);` + with("")
+	if _, err := script.Compile(script.Source{Name: "test", Rules: []byte(rules), Console: func(l string) { line = l }}); err != nil {
+		t.Fatal(err)
+	}
+	if want := `[TypeError: circular reference] {"n":"1","x":"NaN"} [[1,["a"]]] RangeError: far undefined null`; line != want {
+		t.Errorf("got %s, want %s", line, want)
+	}
+}
+
 func TestInspectShowsTheWholeState(t *testing.T) {
 	game := compile(t, with(`setup: () => ({ secret: "a\nb" }), view: () => 0`))
 	for _, options := range []string{`{}`, `{"turnSeconds":10}`} {

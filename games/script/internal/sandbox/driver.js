@@ -2,7 +2,7 @@
 // Arguments and answers are JSON, several values to an answer a line each.
 
 import { describe } from "./describe.js";
-import { copyOf, encode, fail, impurity, isSeats, prepare } from "./values.js";
+import { copyOf, encode, fail, impurity, isSeats, prepare, show } from "./values.js";
 
 /** @type {any} */
 const world = globalThis;
@@ -40,8 +40,7 @@ let now = 0;
 if (world.Date.tame) world.Date.now = () => now;
 else delete world.Date;
 
-const log = (/** @type {unknown[]} */ ...values) =>
-  print?.(values.map((v) => (typeof v === "object" ? stringify(v) : String(v))).join(" "));
+const log = (/** @type {unknown[]} */ ...values) => print?.(values.map(show).join(" "));
 world.console = { log, info: log, warn: log, error: log, debug: log, dir: log, table: log, trace: log };
 
 // The usual way to make a new state from the old, which the engine lacks.

@@ -113,3 +113,22 @@ export function copyOf(text) {
   if (lastCopy === undefined || plain(lastCopy) !== text) lastCopy = parse(text);
   return lastCopy;
 }
+
+/**
+ * Words a value for the console. A server prints nothing, so this must not throw.
+ * @param {unknown} value
+ */
+export function show(value) {
+  try {
+    return typeof value === "object" && !(value instanceof Error) ? stringify(value, spellOut) : String(value);
+  } catch (error) {
+    return `[${error}]`;
+  }
+}
+
+/** @type {(key: string, value: unknown) => unknown} */
+function spellOut(_, value) {
+  if (value instanceof Map || value instanceof Set) return [...value];
+  const lost = typeof value === "bigint" || value instanceof Error || (typeof value === "number" && !Number.isFinite(value));
+  return lost ? String(value) : value;
+}
