@@ -197,7 +197,7 @@ func page(t *testing.T, entry string, files tree) (string, error) {
 func TestAPageCarriesItsStylesAndNothingPrivate(t *testing.T) {
 	code, err := page(t, "ui.tsx", tree{
 		"ui.tsx":  "// a remark\nimport { View } from './game'; import './ui.css'; export default (view: View) => <p />",
-		"ui.css":  ".a { background: url(assets/felt.png), url(./dot.svg) }",
+		"ui.css":  ".a { background: url(assets/felt.png), url(./dot.svg), url('data:,http://example.com/ns') }",
 		"dot.svg": "<svg/>",
 
 		"node_modules/react/jsx-runtime.js": "exports.jsx = () => 'an element'",
@@ -206,7 +206,7 @@ func TestAPageCarriesItsStylesAndNothingPrivate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for part, want := range map[string]bool{
-		"url(games/g/assets/felt.png)": true, "data:image/svg+xml": true, "an element": true,
+		"url(games/g/assets/felt.png)": true, "data:image/svg+xml": true, "data:,http://example.com/ns": true, "an element": true,
 		"the answer": false, "sourceMappingURL": false, "a remark": false, "node_modules": false,
 	} {
 		if strings.Contains(code, part) != want {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,9 @@ import (
 )
 
 const modulesDir = "node_modules"
+
+// remote matches a URL that names a host.
+var remote = regexp.MustCompile(`^(\w+:)?//`)
 
 // A build is one run of esbuild, which resolves imports as it always does. The
 // build watches where it looks, and reads for it only what a game may import.
@@ -67,8 +71,11 @@ func (b *build) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return api.OnResolveResult{Path: b.assetsURL + name, External: true}, nil
 		}
 	}
-	if strings.HasPrefix(args.Path, "//") || strings.Contains(args.Path, "://") {
+	if remote.MatchString(args.Path) {
 		return byDefault, fmt.Errorf("cannot import %q: nothing is fetched from the network; install the package, or copy the file into the game's folder", args.Path)
+	}
+	if strings.HasPrefix(args.Path, "data:") {
+		return byDefault, nil
 	}
 	b.watch(filepath.Dir(target))
 	if info, err := os.Stat(target); err == nil && info.IsDir() {
