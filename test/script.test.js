@@ -142,6 +142,23 @@ describe("script games", { concurrency: 4 }, () => {
     await must(players[0], "leave-room", { roomId: room.roomId });
   });
 
+  test("a bot that throws plays a listed move, or else resigns", async (t) => {
+    const server = await serve(t);
+    const bot = `bot() { throw new Error("no idea") },`;
+    save(server, "listed.js", counter("Count", 1, `${bot} moves: () => [{}],`));
+    save(server, "unlisted.js", counter("Count", 1, bot));
+    async function against(game) {
+      const host = await player(t, server);
+      await listed(host, game);
+      const { roomId } = await must(host, "create-room", { game });
+      await must(host, "add-bot", { roomId });
+      await must(host, "player-turn", { roomId, move: {} });
+      return (await host.sees((room) => room.outcome || room.view?.total === 2)).outcome;
+    }
+    assert.deepEqual(await Promise.all(["listed", "unlisted"].map(against)), [null, { winners: [0], reason: "forfeit" }]);
+    assert.equal(server.logs().match(/listed\.js:15: Error: no idea/g).length, 2);
+  });
+
   test("turnSeconds is a clock on any script", async (t) => {
     const server = await serve(t);
     save(server, "count.js", counter("Count", 1));
@@ -162,6 +179,10 @@ describe("script games", { concurrency: 4 }, () => {
       served += await (await fetch(`${server.url}/${route}`)).text();
     }
     assert.doesNotMatch(served, /only the source has/);
+
+    save(server, "count/ui.js", "\nexport default {{");
+    await server.waitForLog(/not loaded.*count.ui\.js:2: SyntaxError/);
+    assert.match((await run(["game", "check", "count"], { cwd: server.dir })).output, /^\S*ui\.js:2: SyntaxError/);
   });
 
   test("a TypeScript game imports a package, fails at its own line, and serves only its page and assets", async (t) => {
