@@ -11,7 +11,7 @@ const gained = (since) => (performance.now() - since) / 20;
 
 test("the dearer requests count as several", async (t) => {
   const server = await startServer(t);
-  for (const [event, weight] of Object.entries({ "list-games": 1, "list-rooms": 4, "watch-lobby": 4, "get-replay": 10 })) {
+  for (const [event, weight] of Object.entries({ "list-games": 4, "my-rooms": 4, ping: 1, "list-rooms": 4, "watch-lobby": 4, "get-replay": 10 })) {
     const socket = await connect(t, server, { transports: ["websocket"] });
     const began = performance.now();
     const replies = await Promise.all(Array.from({ length: 800 / weight }, () => ask(socket, event, {})));
