@@ -1,4 +1,4 @@
-// Runs the example of docs/events.md as it is written.
+// Runs the example of docs/writing-a-client.md as it is written.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { root, run, startServer } from "./support/server.js";
 
 test("the example plays a bot to the end, and exits", async (t) => {
-  const page = fs.readFileSync(path.join(root, "docs", "events.md"), "utf8").replaceAll("\r\n", "\n");
+  const page = fs.readFileSync(path.join(root, "docs", "writing-a-client.md"), "utf8").replaceAll("\r\n", "\n");
   const [, example] = /^```js\n(.*?)^```$/ms.exec(page);
   assert.match(example, /localhost:8080/);
   const server = await startServer(t);
