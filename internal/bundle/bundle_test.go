@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -234,4 +235,27 @@ func TestMistakesInAPage(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+// However a page spells an import, its bundle holds neither the rules nor a file from outside.
+func FuzzImport(f *testing.F) {
+	dir := tree{
+		"outside.txt":             "a secret",
+		"g/game.ts":               "export default 'a secret'",
+		"g/link.txt":              "-> ../outside.txt",
+		"node_modules/p/index.js": "module.exports = 1",
+	}.write(f, f.TempDir())
+	for _, specifier := range []string{"./game", "./game.ts?raw", "../outside.txt", "./link.txt#a", "p", "p/../../outside.txt", "../node_modules/../g/game.ts"} {
+		f.Add(specifier)
+	}
+	f.Fuzz(func(t *testing.T, specifier string) {
+		quoted, _ := json.Marshal(specifier)
+		for _, form := range []string{`import x from %s; export default x`, `import x from %s with { type: "text" }; export default x`} {
+			tree{"g/ui.ts": fmt.Sprintf(form, quoted)}.write(t, dir)
+			code, _ := bundle.Page{File: filepath.Join(dir, "g/ui.ts"), Rules: filepath.Join(dir, "g/game.ts")}.Bundle(new(bundle.Inputs))
+			if bytes.Contains(code, []byte("a secret")) && !strings.HasPrefix(specifier, "data:") {
+				t.Errorf("importing %s gave %s", quoted, code)
+			}
+		}
+	})
 }
