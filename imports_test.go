@@ -49,6 +49,7 @@ var mayImport = map[string][]string{
 	"internal/jsonscan":   {},
 	"internal/metrics":    {},
 	"internal/probe":      {},
+	"internal/srcmap":     {},
 	"internal/throttle":   {},
 	"internal/signin":     {"rooms", "internal/throttle"},
 	"internal/history":    {"rooms", "internal/store"},
@@ -56,7 +57,7 @@ var mayImport = map[string][]string{
 }
 
 // anyoneMayImport are packages that import nothing of Parlor's.
-var anyoneMayImport = []string{"internal/jsonappend", "internal/jsonscan"}
+var anyoneMayImport = []string{"internal/jsonappend", "internal/jsonscan", "internal/srcmap"}
 
 // Tests may import what they like, and these folders are not part of the program.
 var outside = []string{"bench", "examples", "node_modules", "testdata", "tools"}

@@ -7,7 +7,6 @@ package bundle
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,10 +15,9 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
-)
 
-// mapComment begins the comment that ties code to a source map.
-const mapComment = "//# sourceMappingURL="
+	"github.com/parlor/parlor/internal/srcmap"
+)
 
 // Rules bundles a game's rules, with an inline source map whose sources are
 // relative to file's folder. A JavaScript file that imports nothing is returned
@@ -75,7 +73,7 @@ func (p Page) Bundle(inputs *Inputs) ([]byte, error) {
 		return nil, fmt.Errorf("%s: this is a link to the rules, which anyone could then fetch", p.File)
 	}
 	// A map left by another tool may hold anything, and bundling drops it.
-	if text, err := b.standalone(); err != nil || text != nil && !bytes.Contains(text, []byte(mapComment)) {
+	if text, err := b.standalone(); err != nil || text != nil && !bytes.Contains(text, []byte(srcmap.Comment)) {
 		return text, err
 	}
 	options := b.options()
@@ -201,6 +199,5 @@ func (b *build) withMap(code, encoded []byte) ([]byte, error) {
 			renames = append(renames, fmt.Sprintf(form, name), fmt.Sprintf(form, b.names[name]))
 		}
 	}
-	text := strings.NewReplacer(renames...).Replace(string(code))
-	return fmt.Appendf(nil, "%s%sdata:application/json;base64,%s\n", text, mapComment, base64.StdEncoding.EncodeToString(encoded)), nil
+	return srcmap.Join(strings.NewReplacer(renames...).Replace(string(code)), encoded), nil
 }

@@ -176,8 +176,3 @@ func (w *Workbench) open(r request) (string, error) {
 func scenarioName(file string) string {
 	return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 }
-
-// locate returns the author's file and line for the stack of an error in the game's page.
-func (w *Workbench) locate(r request) (string, error) {
-	return locate(r.Stack, w.files.Page, w.match.game.Info().UI), nil
-}

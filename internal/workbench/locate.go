@@ -1,35 +1,25 @@
 package workbench
 
 import (
-	"bytes"
-	"encoding/base64"
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"strconv"
-	"strings"
 
-	"github.com/go-sourcemap/sourcemap"
+	"github.com/parlor/parlor/internal/srcmap"
 )
 
-var frame = regexp.MustCompile(`/ui\.js\?[^:\s]*:(\d+):(\d+)`)
+// pageFrame matches a frame of the game's page in a browser's stack trace.
+var pageFrame = regexp.MustCompile(`/ui\.js\?[^:\s]*:(\d+):(\d+)`)
 
-// locate returns the place of a browser's stack's innermost frame in the author's
-// own files, or else just file. ui is the module that was served for file.
-func locate(stack, file string, ui []byte) string {
-	_, encoded, bundled := bytes.Cut(ui, []byte("\n//# sourceMappingURL=data:application/json;base64,"))
-	decoded, _ := base64.StdEncoding.AppendDecode(nil, encoded) // Parse fails if this does
-	sourceMap, err := sourcemap.Parse("", decoded)
-	for _, position := range frame.FindAllStringSubmatch(stack, -1) {
-		if !bundled || err != nil {
-			return file + ":" + position[1]
-		}
-		line, _ := strconv.Atoi(position[1]) // a number too large is found nowhere
-		column, _ := strconv.Atoi(position[2])
-		source, _, line, _, ok := sourceMap.Source(line, column-1)
-		if ok && !strings.HasPrefix(source, "node_modules/") && source != "<stdin>" {
-			return fmt.Sprintf("%s:%d", filepath.Join(filepath.Dir(file), source), line)
-		}
+// locate returns the author's file and line for the stack of an error in the game's page.
+func (w *Workbench) locate(r request) (string, error) {
+	_, sourceMap := srcmap.Cut(string(w.match.game.Info().UI))
+	switch file, line := sourceMap.Locate(srcmap.Frames(r.Stack, pageFrame)); {
+	case line == 0:
+		return w.files.Page, nil
+	case file == "":
+		return fmt.Sprintf("%s:%d", w.files.Page, line), nil
+	default:
+		return fmt.Sprintf("%s:%d", filepath.Join(filepath.Dir(w.files.Page), file), line), nil
 	}
-	return file
 }

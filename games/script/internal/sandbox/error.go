@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/parlor/parlor/internal/srcmap"
 )
 
 // maxCause is the most bytes of a script's own words that an error repeats.
@@ -34,6 +37,7 @@ func (f *Error) Error() string {
 }
 
 var (
+	scriptFrame   = regexp.MustCompile(`(?m)` + scriptName + `:(\d+)(?::(\d+))?\)?$`)
 	quotedPattern = regexp.MustCompile(`'.*'`)
 	namePattern   = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	throwPattern  = regexp.MustCompile(`\b(throw|super)\b|Error\b`) // the script made the error, not the engine
@@ -57,8 +61,11 @@ func (p *Program) explain(err error, public bool, console []string) error {
 		}
 	}
 	if thrown, ok := errors.AsType[*exception](err); ok {
-		stack := frames(thrown.stack)
-		f.File, f.Line = p.locate(stack)
+		stack := srcmap.Frames(thrown.stack, scriptFrame)
+		var source string
+		if source, f.Line = p.sourceMap.Locate(stack); source != "" {
+			f.File = filepath.Join(p.config.Folder, source)
+		}
 		f.Cause = cause(thrown, public || p.config.Verbose, p.failingLine(stack))
 	}
 	if errors.Is(err, errOverrun) {
@@ -88,6 +95,20 @@ func cause(thrown *exception, full bool, line string) string {
 		return thrown.text
 	}
 	return discreet(thrown, line)
+}
+
+// failingLine returns the text of the innermost frame's line.
+func (p *Program) failingLine(stack []srcmap.Frame) string {
+	if len(stack) == 0 {
+		return ""
+	}
+	n := 0
+	for line := range strings.Lines(p.source) {
+		if n++; n == stack[0].Line {
+			return line
+		}
+	}
+	return ""
 }
 
 // discreet describes an exception without repeating any value from the match:

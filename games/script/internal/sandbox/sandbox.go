@@ -13,11 +13,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/go-sourcemap/sourcemap"
+	"github.com/parlor/parlor/internal/srcmap"
 )
 
 const (
@@ -43,10 +42,10 @@ type Config struct {
 
 // A Program is a script, ready to be called. It is safe for concurrent use.
 type Program struct {
-	config        Config
-	source        string
-	readSourceMap func() *sourcemap.Consumer // parses it when the first error needs it
-	engines       pool
+	config    Config
+	source    string
+	sourceMap srcmap.Map
+	engines   pool
 	// These bound the calls under way. Each program has its own, so one that
 	// loops keeps no other waiting; nor do its bots or its slow steps keep its
 	// quick steps waiting.
@@ -58,15 +57,15 @@ func New(source string, config Config) (*Program, error) {
 	if len(source) > MaxSource {
 		return nil, &Error{File: config.File, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
 	}
-	source, sourceMap := cutSourceMap(source)
+	source, sourceMap := srcmap.Cut(source)
 	half := runtime.GOMAXPROCS(0) / 2
 	return &Program{
-		config:        config,
-		source:        source,
-		readSourceMap: sync.OnceValue(func() *sourcemap.Consumer { return parseSourceMap(sourceMap) }),
-		quick:         make(slots, max(4, half)),
-		slow:          make(slots, max(2, half)),
-		bots:          make(slots, max(2, half)),
+		config:    config,
+		source:    source,
+		sourceMap: sourceMap,
+		quick:     make(slots, max(4, half)),
+		slow:      make(slots, max(2, half)),
+		bots:      make(slots, max(2, half)),
 	}, nil
 }
 
