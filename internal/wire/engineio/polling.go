@@ -97,7 +97,11 @@ func (s *Session) closePolling(byClient bool) {
 	}
 	s.push(t, last)
 	t.farewell = time.AfterFunc(farewellTimeout, s.abort)
-	t.cancelUpgrade()
+	// A client whose probe was answered polls no more, even if the WebSocket then
+	// fails. It can hear of the end only by finishing the upgrade.
+	if t.upgrade != nil && !t.upgrade.probed {
+		t.cancelUpgrade()
+	}
 	s.wakePoll()
 }
 

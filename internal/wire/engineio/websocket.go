@@ -74,6 +74,10 @@ func (s *Session) advanceUpgrade(message []byte) {
 				s.write(p.kind, nil, p.data)
 			}
 		}
+		if t.farewell != nil { // the session ended meanwhile
+			t.farewell.Stop()
+			s.ws.Close(websocket.StatusNormal)
+		}
 	default:
 		t.cancelUpgrade()
 	}

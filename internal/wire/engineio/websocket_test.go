@@ -101,6 +101,22 @@ func TestUpgradeKeepsTheOrder(t *testing.T) {
 	client.Expect("4four")
 }
 
+func TestAClientHearsOfACloseInMidUpgrade(t *testing.T) {
+	s := newSite(t, Options{})
+	client := s.dial(s.startPolling("4"))
+	client.Send("2probe")
+	client.Expect("3probe")
+	session := <-s.opened
+	session.Send(nil, []byte("last words"))
+	session.Close()
+	next(t, s.closed, TransportClosed)
+
+	client.Send("5")
+	client.Expect("4last words")
+	client.Expect("1")
+	client.ExpectClose(websocket.StatusNormal)
+}
+
 func TestPollingOutlivesAFailedUpgrade(t *testing.T) {
 	for name, c := range map[string]struct {
 		timeout time.Duration
