@@ -73,11 +73,18 @@ func (l *liveRoom) missedTurns(d *room.Draft) (players []Player) {
 		return nil
 	}
 	for _, seat := range d.Status.Active {
-		if p := d.At(seat); p != nil && p.User != "" && p.Turn == d.Version && !p.StandIn && !l.present().Seats.Has(seat) {
+		if p := d.At(seat); p != nil && p.User != "" && p.Turn == d.Version && !p.StandIn && l.isAway(p) {
 			players = append(players, d.PublicPlayer(p, 0))
 		}
 	}
 	return players
+}
+
+func (l *liveRoom) isAway(p *room.Player) bool {
+	if l.room == nil { // it is being made, and brings in their connections once it is stored
+		return len(l.s.clients.of(p.ID)) == 0
+	}
+	return !l.present().Seats.Has(p.Seat)
 }
 
 func newHappened(d *room.Draft, after *Snapshot, turns []Player) *Happened {

@@ -22,9 +22,10 @@ test("reserved seats wait for their users", async (t) => {
   assert.deepEqual([room.seat, room.status, room.absence, room.options.size], [0, "playing", "wait", 4]);
   assert.deepEqual(room.players.map((p) => [p.user, p.name]), [["ada", "Ada"], ["bob", "Player 2"]]);
   await refused(guest, "join-room", { roomId, name: "bob" }, "room_full");
-  const bob = await user(t, server, "bob");
-  assert.equal((await bob.sees((state) => state.roomId === roomId)).seat, 1);
-  await win(ada, bob, roomId);
+  const bob = await user(t, server, "bob", { name: "Bob" });
+  assert.equal((await bob.sees((state) => state.roomId === roomId && state.players[1].name === "Bob")).seat, 1);
+  await ok(bob, "resign", { roomId });
+  assert.deepEqual((await matches({ user: "bob" })).matches[0].roster.map((p) => p.name), ["Ada", "Player 2"], "as they began");
 });
 
 test("a bot in a reserved seat plays", async (t) => {

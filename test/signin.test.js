@@ -158,7 +158,8 @@ test("classic tic-tac-toe lets a user in, and keeps their result", async (t) => 
   const [x, o] = await Promise.all(["x", "o"].map(async (sub) => connect(t, closed, { version: 2, query: { token: await sign({ sub }) } })));
   await next(x.emit("create-room", "classic", 3), "success-create-room");
   await next(o.emit("join-room", "classic"), "success-join-room");
-  await next(x.emit("leave-room", "classic"), "success-leave-room");
+  x.emit("leave-room", "classic");
+  await next(o, "opponent-leaved-room");
   const { matches } = await ok(o, "my-matches", {});
   assert.deepEqual(matches.map(({ roomId, roster }) => [roomId, roster.map((player) => player.user)]), [["classic", ["x", "o"]]]);
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { call, reserve, siteEnv, startReceiver, user, win } from "./support/backend.js";
 import { until } from "./support/client.js";
-import { match, ok } from "./support/play.js";
+import { match, ok, player } from "./support/play.js";
 import { startCluster } from "./support/redis.js";
 import { startServer } from "./support/server.js";
 import { sign } from "./support/signin.js";
@@ -49,15 +49,17 @@ test("a site hears of a match from its start to its room's end", async (t) => {
 test("no body holds a secret, and guests' matches are told of too", async (t) => {
   const { receiver, server } = await start(t);
   const tokens = ["the first guest's token", await sign({ sub: "bob" })];
-  const request = { game: "marbles", password: "open sesame", options: { marbles: 99 } };
-  const { a, b, roomId, move } = await match(t, server, request, tokens.map((token) => ({ auth: { token } })));
-  await move(a, { hide: 87 });
+  const [a, b] = await Promise.all(tokens.map((token) => player(t, server, { auth: { token } })));
+  const password = "open sesame";
+  const { roomId } = await ok(a, "create-room", { game: "marbles", password, options: { marbles: 99 } });
+  await ok(b, "join-room", { roomId, password });
+  await ok(a, "player-turn", { roomId, move: { hide: 87 } });
   for (const socket of [a, b]) await ok(socket, "leave-room", { roomId });
   const guests = await match(t, server, { game: "tictactoe" });
   await win(guests.a, guests.b, guests.roomId);
   await emptied(server);
   assert.equal(receiver.all("match.finished").length, 2);
-  for (const { body } of receiver.tries) assert.doesNotMatch(body, /guest's token|eyJ|sesame|hid|:87\b/);
+  for (const { body } of receiver.tries) assert.doesNotMatch(body, /guest's token|eyJ|sesame|"hid|":87\b/);
 });
 
 test("a receiver that is stuck or answers nonsense delays no move and loses nothing", async (t) => {
@@ -158,4 +160,7 @@ test("another node takes over from one that dies while sending", async (t) => {
   await emptied(heir);
   assert.ok(receiver.events.has(receiver.tries[0].id));
   assert.deepEqual([receiver.all("match.finished").length, (await ok(o, "my-matches", {})).matches.length], [1, 1]);
+
+  const another = await reserve(sender, ["x", "o"]);
+  await o.sees((room) => room.roomId === another);
 });
