@@ -79,6 +79,7 @@ func (p Page) Bundle(inputs *Inputs) ([]byte, error) {
 	options := b.options()
 	options.Stdin = &api.StdinOptions{Contents: fmt.Sprintf(styled, "./"+filepath.Base(b.entry)), ResolveDir: b.root}
 	options.Target = api.ES2022
+	options.Loader[".js"] = api.LoaderJSX // as in many React projects
 	options.Loader[".css"] = api.LoaderCSS
 	options.Loader[".module.css"] = api.LoaderLocalCSS
 	for _, ext := range media {

@@ -220,6 +220,16 @@ func TestAPageCarriesItsStylesAndNothingPrivate(t *testing.T) {
 	}
 }
 
+func TestAPageMayHaveJSXInAJSFile(t *testing.T) {
+	code, err := page(t, "ui.js", tree{
+		"ui.js":                             "export default () => <p />",
+		"node_modules/react/jsx-runtime.js": "exports.jsx = () => 'an element'",
+	})
+	if err != nil || !strings.Contains(code, "an element") {
+		t.Errorf("%v\n%s", err, code)
+	}
+}
+
 func TestMistakesInAPage(t *testing.T) {
 	const leak = "the page cannot import the rules"
 	for want, files := range map[string]tree{
