@@ -79,7 +79,6 @@ func (p Page) Bundle(inputs *Inputs) ([]byte, error) {
 	options := b.options()
 	options.Stdin = &api.StdinOptions{Contents: fmt.Sprintf(styled, "./"+filepath.Base(b.entry)), ResolveDir: b.root}
 	options.Target = api.ES2022
-	options.Loader[".js"] = api.LoaderJSX // as in many React projects
 	options.Loader[".css"] = api.LoaderCSS
 	options.Loader[".module.css"] = api.LoaderLocalCSS
 	for _, ext := range media {
@@ -119,7 +118,7 @@ func (b *build) options() api.BuildOptions {
 		TsconfigRaw:    "{}",
 		JSX:            api.JSXAutomatic,
 		Define:         map[string]string{"process.env.NODE_ENV": `"production"`},
-		Loader:         map[string]api.Loader{".css": api.LoaderEmpty, ".csv": api.LoaderText, ".md": api.LoaderText, ".tsv": api.LoaderText},
+		Loader:         map[string]api.Loader{".js": api.LoaderJSX, ".css": api.LoaderEmpty, ".csv": api.LoaderText, ".md": api.LoaderText, ".tsv": api.LoaderText},
 		Charset:        api.CharsetUTF8,
 		SourcesContent: api.SourcesContentExclude,
 		Plugins:        []api.Plugin{b.plugin()},
@@ -137,8 +136,9 @@ func (b *build) standalone() ([]byte, error) {
 		return nil, err
 	}
 	result := api.Build(api.BuildOptions{
-		Stdin:    &api.StdinOptions{Contents: string(text)},
+		Stdin:    &api.StdinOptions{Contents: string(text), Loader: api.LoaderJSX},
 		Format:   api.FormatESModule,
+		JSX:      api.JSXAutomatic, // an element then counts as an import
 		Metafile: true,
 	})
 	if len(result.Errors) > 0 {
