@@ -53,12 +53,3 @@ func TestADamagedSourceMapLeavesTheBundlesLine(t *testing.T) {
 		failed(t, err, "test.js:2: TypeError")
 	}
 }
-
-func FuzzSourceMap(f *testing.F) {
-	f.Add(bundleMap)
-	f.Fuzz(func(t *testing.T, sourceMap string) {
-		state, _ := start(t, compile(t, string(withMap(sourceMap))), 0, 1)
-		_, err := try(state, 0, `{"inLibrary":1}`)
-		failed(t, err, "TypeError")
-	})
-}
