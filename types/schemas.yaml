@@ -1,0 +1,1044 @@
+# Written by `npm run describe`, from the .d.ts files in this folder.
+
+$defs:
+  Meta:
+    description: "What a player shows to the whole room, such as a team or a colour: up to 1 KiB of JSON."
+    type: object
+    additionalProperties: {}
+  create-room.request:
+    type: object
+    properties:
+      game: { type: string }
+      options:
+        type: object
+        additionalProperties: {}
+      roomId: { type: string }
+      public: { type: boolean }
+      password: { type: string }
+      start:
+        enum: [ full, ready ]
+      absence:
+        enum: [ leave, wait, bot ]
+      graceSeconds: { type: number }
+      ttlSeconds: { type: number }
+      name: { type: string }
+      meta: { $ref: "#/$defs/Meta" }
+      requestId: { type: string }
+      token: { type: string }
+    required: [ game ]
+  Refusal:
+    type: object
+    properties:
+      code: { $ref: "#/$defs/ErrorCode" }
+      message: { type: string }
+    required: [ code, message ]
+  ErrorCode:
+    type: string
+    examples: [ bad_request, unknown_game, room_exists, room_not_found, room_full, wrong_password, not_in_room, not_host, not_playing, not_your_turn, illegal_move, wrong_state, rate_limited, game_failed, unavailable, seat_taken, stale_turn, banned, muted ]
+  RoomState:
+    description: A room of a known game. Testing `game` narrows `view` and `options`.
+    type: object
+    properties:
+      roomId: { type: string }
+      game: { type: string }
+      options:
+        type: object
+        additionalProperties: {}
+      version: { description: "Rises with every stored change, but not when only presence changes.", type: number }
+      match: { type: number }
+      status:
+        enum: [ waiting, playing, finished ]
+      seat:
+        description: Yours; null for a spectator.
+        type: [ "null", number ]
+      host: { type: number }
+      players:
+        type: array
+        items: { $ref: "#/$defs/Player" }
+      minPlayers: { type: number }
+      maxPlayers: { type: number }
+      public: { type: boolean }
+      locked: { description: Has a password., type: boolean }
+      spectators: { type: number }
+      start: { $ref: "#/$defs/Start" }
+      absence: { $ref: "#/$defs/Absence" }
+      graceSeconds: { type: number }
+      ttlSeconds: { type: number }
+      roster:
+        description: Who played this match. It is empty while waiting.
+        type: array
+        items: { $ref: "#/$defs/RosterEntry" }
+      matchSeat:
+        description: Your seat in this match, or null if you had no part in it.
+        type: [ "null", number ]
+      oldestMatch: { description: The oldest match that `get-replay` still has., type: number }
+      open: { description: "Whether a newcomer could take a seat now, or at least ask the game for one.", type: boolean }
+      turn:
+        description: Send it with a move, which then cannot land in a later turn. Null for a spectator.
+        type: [ "null", number ]
+      active:
+        description: The seats that may move now.
+        type: array
+        items: { type: number }
+      deadline:
+        description: Unix milliseconds on the server's clock, which read `now` when this was sent.
+        type: [ "null", number ]
+      now: { type: number }
+      outcome:
+        anyOf:
+          - { type: "null" }
+          - { $ref: "#/$defs/Outcome" }
+      view: { description: Null while waiting. }
+      moves:
+        description: Your legal moves, in games that offer them.
+        type: array
+        items: {}
+    required: [ roomId, game, options, version, match, status, seat, host, players, minPlayers, maxPlayers, public, locked, spectators, start, absence, graceSeconds, ttlSeconds, roster, matchSeat, oldestMatch, open, turn, active, deadline, now, outcome, view ]
+  Player:
+    type: object
+    properties:
+      seat: { type: number }
+      name: { type: string }
+      connected: { type: boolean }
+      bot: { type: boolean }
+      level:
+        description: Bots only.
+        enum: [ easy, medium, hard ]
+      wins: { type: number }
+      rematch: { description: Has voted for a new match., type: boolean }
+      ready: { description: "Is ready for the next match: by `set-player`, by a vote for a rematch, or by being a bot.", type: boolean }
+      draw: { description: Offers a draw., type: boolean }
+      muted: { type: boolean }
+      meta:
+        anyOf:
+          - { type: "null" }
+          - { $ref: "#/$defs/Meta" }
+      user:
+        description: Who they are on the site that signed them in.
+        type: [ "null", string ]
+      graceEnds:
+        description: When their absence takes effect, in Unix milliseconds.
+        type: [ "null", number ]
+      standIn: { description: A bot is playing their seat until they are back., type: boolean }
+    required: [ seat, name, connected, bot, wins, rematch, ready, draw, muted, meta, user, graceEnds, standIn ]
+  Start:
+    description: "When a room starts by itself: as it fills, or once everybody in it is ready."
+    enum: [ full, ready ]
+  Absence:
+    description: "What the end of a grace period does in a match: the player leaves, nothing, or a bot stands in."
+    enum: [ leave, wait, bot ]
+  RosterEntry:
+    description: Someone who played in a match. A seat that was left and taken again has two entries.
+    type: object
+    properties:
+      seat: { type: number }
+      name: { type: string }
+      bot: { type: boolean }
+      user:
+        type: [ "null", string ]
+      left: { description: "Gave up the seat, during the match or since. Whoever has it now is someone else.", type: boolean }
+      out: { description: "Is out of the match, by leaving or resigning before it ended.", type: boolean }
+    required: [ seat, name, bot, user, left, out ]
+  Outcome:
+    type: object
+    properties:
+      winners:
+        type: array
+        items: { type: number }
+      reason:
+        type: string
+        examples: [ win, draw, forfeit, timeout, aborted ]
+      scores:
+        description: By seat, in games that give them.
+        type: array
+        items: { type: number }
+      detail: {}
+    required: [ winners, reason ]
+  create-room.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          roomId: { type: string }
+          seat:
+            type: [ "null", number ]
+          token: { description: Your secret. Connect with it to take the seat back. It is empty if you are signed in., type: string }
+          room: { $ref: "#/$defs/RoomState" }
+        required: [ ok, roomId, seat, token, room ]
+  join-room.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      name: { type: string }
+      meta: { $ref: "#/$defs/Meta" }
+      password: { type: string }
+      spectate: { type: boolean }
+      seat: { type: number }
+      token: { type: string }
+    required: [ roomId ]
+  join-room.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          roomId: { type: string }
+          seat:
+            type: [ "null", number ]
+          token: { description: Your secret. Connect with it to take the seat back. It is empty if you are signed in., type: string }
+          room: { $ref: "#/$defs/RoomState" }
+        required: [ ok, roomId, seat, token, room ]
+  quick-match.request:
+    type: object
+    properties:
+      game: { type: string }
+      options:
+        type: object
+        additionalProperties: {}
+      name: { type: string }
+      meta: { $ref: "#/$defs/Meta" }
+      start:
+        enum: [ full, ready ]
+      token: { type: string }
+    required: [ game ]
+  quick-match.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          roomId: { type: string }
+          seat:
+            type: [ "null", number ]
+          token: { description: Your secret. Connect with it to take the seat back. It is empty if you are signed in., type: string }
+          room: { $ref: "#/$defs/RoomState" }
+        required: [ ok, roomId, seat, token, room ]
+  set-player.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      name: { type: string }
+      meta: { $ref: "#/$defs/Meta" }
+      seat: { type: number }
+      ready: { type: boolean }
+      token: { type: string }
+    required: [ roomId ]
+  Reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: true }
+        required: [ ok ]
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+  player-turn.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      match: { type: number }
+      move: {}
+      moveId: { type: string }
+      turn: { type: number }
+      token: { type: string }
+    required: [ roomId, move ]
+  player-turn.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          version: { type: number }
+        required: [ ok, version ]
+  player-action.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      match: { type: number }
+      action: { type: string }
+      data: {}
+      moveId: { type: string }
+      token: { type: string }
+    required: [ roomId, action ]
+  player-action.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          version: { type: number }
+        required: [ ok, version ]
+  signal.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      data: {}
+      to:
+        type: array
+        items: { type: number }
+      token: { type: string }
+    required: [ roomId, data ]
+  resign.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      match: { type: number }
+      token: { type: string }
+    required: [ roomId ]
+  offer-draw.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      match: { type: number }
+      withdraw: { type: boolean }
+      token: { type: string }
+    required: [ roomId ]
+  reset-board.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      match: { type: number }
+      withdraw: { type: boolean }
+      token: { type: string }
+    required: [ roomId ]
+  leave-room.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      token: { type: string }
+    required: [ roomId ]
+  start-game.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      token: { type: string }
+    required: [ roomId ]
+  add-bot.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      level:
+        enum: [ easy, medium, hard ]
+      token: { type: string }
+    required: [ roomId ]
+  kick-player.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      seat: { type: number }
+      ban: { type: boolean }
+      token: { type: string }
+    required: [ roomId, seat ]
+  mute-player.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      seat: { type: number }
+      muted: { type: boolean }
+      token: { type: string }
+    required: [ roomId, seat, muted ]
+  my-rooms.request:
+    type: object
+    properties:
+      cursor: { type: string }
+      token: { type: string }
+  MyRoom:
+    description: A room where you are seated.
+    type: object
+    properties:
+      roomId: { type: string }
+      game: { type: string }
+      status:
+        enum: [ waiting, playing, finished ]
+      seat: { type: number }
+      players:
+        type: array
+        items: { $ref: "#/$defs/Player" }
+      yourTurn: { type: boolean }
+      deadline:
+        type: [ "null", number ]
+    required: [ roomId, game, status, seat, players, yourTurn, deadline ]
+  my-rooms.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          rooms:
+            type: array
+            items: { $ref: "#/$defs/MyRoom" }
+          cursor:
+            type: [ "null", string ]
+        required: [ ok, rooms, cursor ]
+  my-matches.request:
+    type: object
+    properties:
+      game: { type: string }
+      cursor: { type: string }
+      token: { type: string }
+  MatchResult:
+    description: A match that has ended. Its room may be gone.
+    type: object
+    properties:
+      id: { description: "Unique, unlike `roomId` and `match`, which a later room may repeat.", type: string }
+      roomId: { type: string }
+      match: { type: number }
+      game: { type: string }
+      options:
+        type: object
+        additionalProperties: {}
+      roster:
+        type: array
+        items: { $ref: "#/$defs/RosterEntry" }
+      outcome: { $ref: "#/$defs/Outcome" }
+      startedAt: { description: Unix milliseconds., type: number }
+      finishedAt: { type: number }
+    required: [ id, roomId, match, game, options, roster, outcome, startedAt, finishedAt ]
+  my-matches.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          matches:
+            type: array
+            items: { $ref: "#/$defs/MatchResult" }
+          cursor:
+            type: [ "null", string ]
+        required: [ ok, matches, cursor ]
+  ping.request:
+    type: object
+    properties:
+      token: { type: string }
+  list-games.request:
+    type: object
+    properties:
+      token: { type: string }
+  GameInfo:
+    type: object
+    properties:
+      name: { type: string }
+      title: { type: string }
+      description: { type: string }
+      rules: { description: "How to play and score: plain text, with a blank line between paragraphs. It may be empty.", type: string }
+      minPlayers: { type: number }
+      maxPlayers: { type: number }
+      options: { $ref: "#/$defs/Schema" }
+      bots: { type: boolean }
+      ui:
+        description: The game's page module, relative to the server's root.
+        type: [ "null", string ]
+    required: [ name, title, description, rules, minPlayers, maxPlayers, options, bots, ui ]
+  Schema:
+    description: A JSON Schema.
+    type: object
+    properties:
+      type:
+        anyOf:
+          - { type: string }
+          - type: array
+            items: { type: string }
+      title: { type: string }
+      description: { type: string }
+      default: {}
+      enum:
+        type: array
+        items: {}
+      minimum: { type: number }
+      maximum: { type: number }
+      properties:
+        type: object
+        additionalProperties: { $ref: "#/$defs/Schema" }
+      required:
+        type: array
+        items: { type: string }
+    additionalProperties: {}
+  list-games.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          games:
+            type: array
+            items: { $ref: "#/$defs/GameInfo" }
+        required: [ ok, games ]
+  list-rooms.request:
+    type: object
+    properties:
+      game: { type: string }
+      cursor: { type: string }
+      token: { type: string }
+  ListedRoom:
+    type: object
+    properties:
+      roomId: { type: string }
+      game: { type: string }
+      options:
+        type: object
+        additionalProperties: {}
+      status:
+        enum: [ waiting, playing, finished ]
+      players:
+        type: array
+        items: { $ref: "#/$defs/Player" }
+      maxPlayers: { type: number }
+      locked: { type: boolean }
+    required: [ roomId, game, options, status, players, maxPlayers, locked ]
+  list-rooms.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          waiting:
+            type: array
+            items: { $ref: "#/$defs/ListedRoom" }
+          playing:
+            type: array
+            items: { $ref: "#/$defs/ListedRoom" }
+          cursor:
+            type: [ "null", string ]
+        required: [ ok, waiting, playing, cursor ]
+  watch-lobby.request:
+    type: object
+    properties:
+      name: { type: string }
+      token: { type: string }
+  unwatch-lobby.request:
+    type: object
+    properties:
+      token: { type: string }
+  chat.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      text: { type: string }
+      to:
+        type: array
+        items: { type: number }
+      token: { type: string }
+    required: [ text ]
+  get-replay.request:
+    type: object
+    properties:
+      roomId: { type: string }
+      match: { type: number }
+      from: { type: number }
+      token: { type: string }
+    required: [ roomId ]
+  ReplayStep:
+    type: object
+    properties:
+      seat:
+        description: Null, like move, for the set-up and for a timeout.
+        type: [ "null", number ]
+      move: {}
+      action: { description: "The name of an action, whose data is in `move` if the game shows it.", type: string }
+      joined:
+        description: The seat joined the match.
+        enum: [ true ]
+      view: { description: What a spectator saw afterwards. }
+    required: [ seat, move, view ]
+  get-replay.reply:
+    anyOf:
+      - type: object
+        properties:
+          ok: { const: false }
+          error: { $ref: "#/$defs/Refusal" }
+        required: [ ok, error ]
+      - type: object
+        properties:
+          ok: { const: true }
+          match: { type: number }
+          steps:
+            type: array
+            items: { $ref: "#/$defs/ReplayStep" }
+          roster:
+            type: array
+            items: { $ref: "#/$defs/RosterEntry" }
+          next:
+            type: [ "null", number ]
+        required: [ ok, match, steps, roster, next ]
+  RoomClosed:
+    type: object
+    properties:
+      roomId: { type: string }
+      reason:
+        type: string
+        examples: [ left, kicked, empty, expired, closed, absent ]
+      seat:
+        description: The seat that you had; null for a spectator.
+        type: [ "null", number ]
+      game: { type: string }
+      outcome:
+        description: How your last match there ended, and who played it; null and empty if it goes on or never began.
+        anyOf:
+          - { type: "null" }
+          - { $ref: "#/$defs/Outcome" }
+      roster:
+        type: array
+        items: { $ref: "#/$defs/RosterEntry" }
+      movedTo: { description: The room to which quick match has moved you., type: string }
+    required: [ roomId, reason, seat, game, outcome, roster ]
+  LobbyState:
+    type: object
+    properties:
+      waiting:
+        type: array
+        items: { $ref: "#/$defs/ListedRoom" }
+      playing:
+        type: array
+        items: { $ref: "#/$defs/ListedRoom" }
+      online:
+        type: array
+        items:
+          type: object
+          properties:
+            name: { type: string }
+            user:
+              type: [ "null", string ]
+          required: [ name, user ]
+      totals:
+        description: The lists are capped; these are the full counts.
+        type: object
+        properties:
+          waiting: { type: number }
+          playing: { type: number }
+          online: { type: number }
+        required: [ waiting, playing, online ]
+    required: [ waiting, playing, online, totals ]
+  ChatMessage:
+    type: object
+    properties:
+      id: { description: "Unique: a line may be sent again as history.", type: string }
+      roomId:
+        description: Null in the lobby.
+        type: [ "null", string ]
+      seat:
+        description: Null in the lobby and for a spectator.
+        type: [ "null", number ]
+      name: { type: string }
+      user:
+        type: [ "null", string ]
+      text: { type: string }
+      at: { description: Unix milliseconds., type: number }
+      history: { description: Said before you arrived., type: boolean }
+      to:
+        description: The seats that heard it, if the whole room did not.
+        type: array
+        items: { type: number }
+    required: [ id, roomId, seat, name, user, text, at ]
+  GameEvent:
+    description: A cue from the game's rules, for animation or sound. It comes just before its `room-state`.
+    type: object
+    properties:
+      roomId: { type: string }
+      version: { type: number }
+      type: { type: string }
+      data: {}
+    required: [ roomId, version, type, data ]
+  Signal:
+    type: object
+    properties:
+      roomId: { type: string }
+      seat: { type: number }
+      data: {}
+    required: [ roomId, seat, data ]
+  ConnectRefusal:
+    description: What `connect_error` is given when a sign-in token is refused. A 2.x client gets it as `error`.
+    type: object
+    properties:
+      message: { type: string }
+      data:
+        type: object
+        properties:
+          code:
+            type: string
+            examples: [ token_required, token_expired, token_invalid ]
+        required: [ code ]
+    required: [ message, data ]
+  NewRoom:
+    description: A room with its seats taken in order. `absence` defaults to "wait".
+    type: object
+    properties:
+      game: { type: string }
+      options:
+        type: object
+        additionalProperties: {}
+      roomId: { type: string }
+      public: { type: boolean }
+      password: { type: string }
+      start:
+        enum: [ full, ready ]
+      absence:
+        enum: [ leave, wait, bot ]
+      graceSeconds: { type: number }
+      ttlSeconds: { type: number }
+      seats:
+        type: array
+        items: { $ref: "#/$defs/ReservedSeat" }
+      requestId: { type: string }
+    required: [ game, seats ]
+  ReservedSeat:
+    description: A seat that is kept for a user, named by their token's `sub`, or given to a bot.
+    anyOf:
+      - type: object
+        properties:
+          user: { type: string }
+          name: { type: string }
+        required: [ user ]
+      - type: object
+        properties:
+          bot: { $ref: "#/$defs/Level" }
+        required: [ bot ]
+  Level:
+    enum: [ easy, medium, hard ]
+  RoomMade:
+    type: object
+    properties:
+      roomId: { type: string }
+    required: [ roomId ]
+  RoomPage:
+    type: object
+    properties:
+      total: { type: number }
+      rooms:
+        type: array
+        items:
+          type: object
+          properties:
+            roomId: { type: string }
+            game: { type: string }
+            status:
+              enum: [ waiting, playing, finished ]
+            players:
+              type: array
+              items: { $ref: "#/$defs/Player" }
+          required: [ roomId, game, status, players ]
+      cursor:
+        type: [ "null", string ]
+    required: [ total, rooms, cursor ]
+  RoomDeleted:
+    type: object
+    properties:
+      closed: { type: string }
+    required: [ closed ]
+  MatchPage:
+    type: object
+    properties:
+      matches:
+        description: Newest first.
+        type: array
+        items: { $ref: "#/$defs/MatchResult" }
+      cursor:
+        type: [ "null", string ]
+    required: [ matches, cursor ]
+  WebhookStatus:
+    type: object
+    properties:
+      enabled: { description: Whether `WEBHOOK_URL` is set., type: boolean }
+      pending: { description: How many events are yet to be delivered., type: number }
+      events:
+        description: The first of them, by `nextTry`, which is in Unix milliseconds.
+        type: array
+        items:
+          type: object
+          properties:
+            id: { type: string }
+            type: { type: string }
+            roomId: { type: string }
+            tries: { type: number }
+            nextTry: { type: number }
+          required: [ id, type, roomId, tries, nextTry ]
+      lastError:
+        description: The latest failure on any node, at a time in Unix milliseconds.
+        anyOf:
+          - { type: "null" }
+          - type: object
+            properties:
+              message: { type: string }
+              at: { type: number }
+            required: [ message, at ]
+    required: [ enabled, pending, events, lastError ]
+  ScriptList:
+    type: object
+    properties:
+      games:
+        description: "`version` is the one being served, and `error` says why the file does not load. Either may be empty."
+        type: array
+        items:
+          type: object
+          properties:
+            name: { type: string }
+            file: { type: string }
+            version: { type: string }
+            error: { type: string }
+          required: [ name, file, version, error ]
+    required: [ games ]
+  Webhook:
+    description: A webhook's body. Testing `type` narrows `data`. `timestamp` is when it happened, in ISO 8601.
+    anyOf:
+      - type: object
+        properties:
+          type: { const: match.started }
+          timestamp: { type: string }
+          data:
+            type: object
+            properties:
+              options:
+                type: object
+                additionalProperties: {}
+              id: { description: "Unique, unlike `roomId` and `match`, which a later room may repeat.", type: string }
+              roomId: { type: string }
+              match: { type: number }
+              game: { type: string }
+              roster:
+                type: array
+                items: { $ref: "#/$defs/RosterEntry" }
+              startedAt: { description: Unix milliseconds., type: number }
+            required: [ options, id, roomId, match, game, roster, startedAt ]
+        required: [ type, timestamp, data ]
+      - type: object
+        properties:
+          type: { const: match.finished }
+          timestamp: { type: string }
+          data: { $ref: "#/$defs/MatchResult" }
+        required: [ type, timestamp, data ]
+      - type: object
+        properties:
+          type: { const: turn.started }
+          timestamp: { type: string }
+          data:
+            type: object
+            properties:
+              roomId: { type: string }
+              game: { type: string }
+              seat: { type: number }
+              user: { type: string }
+              deadline:
+                type: [ "null", number ]
+            required: [ roomId, game, seat, user, deadline ]
+        required: [ type, timestamp, data ]
+      - type: object
+        properties:
+          type: { const: room.closed }
+          timestamp: { type: string }
+          data:
+            type: object
+            properties:
+              roomId: { type: string }
+              game: { type: string }
+              reason: { type: string }
+            required: [ roomId, game, reason ]
+        required: [ type, timestamp, data ]
+  Failure:
+    type: object
+    properties:
+      error: { $ref: "#/$defs/Refusal" }
+    required: [ error ]
+  TicTacToeOptions:
+    type: object
+    properties:
+      size: { type: number }
+      winLength: { type: number }
+      turnSeconds: { description: 0 for no clock., type: number }
+    required: [ size, winLength, turnSeconds ]
+  TicTacToeMove:
+    description: Cells are counted row by row from 0.
+    type: object
+    properties:
+      cell: { type: number }
+    required: [ cell ]
+  TicTacToeView:
+    type: object
+    properties:
+      size: { type: number }
+      winLength: { type: number }
+      board:
+        type: array
+        items:
+          anyOf:
+            - { type: "null" }
+            - enum: [ X, O ]
+      marks:
+        description: By seat.
+        type: array
+        items:
+          enum: [ X, O ]
+      line:
+        description: The winning cells.
+        anyOf:
+          - { type: "null" }
+          - type: array
+            items: { type: number }
+      last:
+        description: The cell played last.
+        type: [ "null", number ]
+    required: [ size, winLength, board, marks, line, last ]
+  MarblesOptions:
+    type: object
+    properties:
+      marbles: { type: number }
+      turnSeconds: { description: 0 for no clock., type: number }
+    required: [ marbles, turnSeconds ]
+  MarblesMove:
+    anyOf:
+      - type: object
+        properties:
+          hide: { type: number }
+        required: [ hide ]
+      - type: object
+        properties:
+          bet: { type: number }
+        required: [ bet ]
+      - type: object
+        properties:
+          guess:
+            enum: [ odd, even ]
+        required: [ guess ]
+  MarblesView:
+    type: object
+    properties:
+      stakes:
+        description: By seat.
+        type: array
+        items: { type: number }
+      phase:
+        enum: [ hide, bet, guess ]
+      hider: { type: number }
+      hidden:
+        description: Shown only to the hider.
+        type: [ "null", number ]
+      bet:
+        description: Shown only to the guesser.
+        type: [ "null", number ]
+      lastRound:
+        anyOf:
+          - { type: "null" }
+          - { $ref: "#/$defs/MarblesRound" }
+      paid: { description: What the loser of the last round handed over., type: number }
+    required: [ stakes, phase, hider, hidden, bet, lastRound ]
+  MarblesRound:
+    type: object
+    properties:
+      hider: { type: number }
+      hidden: { type: number }
+      bet: { type: number }
+      guess:
+        enum: [ odd, even ]
+      correct: { type: boolean }
+    required: [ hider, hidden, bet, guess, correct ]
+  WordGridOptions:
+    type: object
+    properties:
+      players: { type: number }
+      roundSeconds: { type: number }
+      preRoundSeconds: { type: number }
+      postRoundSeconds: { type: number }
+      target: { type: number }
+    required: [ players, roundSeconds, preRoundSeconds, postRoundSeconds, target ]
+  WordGridMove:
+    anyOf:
+      - type: object
+        properties:
+          word: { type: string }
+        required: [ word ]
+      - type: object
+        properties:
+          done: { const: true }
+        required: [ done ]
+  WordGridView:
+    type: object
+    properties:
+      phase:
+        enum: [ preround, inround, postround, gameover ]
+      round: { type: number }
+      board:
+        description: 25 faces in lower case, row by row; null before the round begins.
+        anyOf:
+          - { type: "null" }
+          - type: array
+            items: { type: string }
+      words:
+        description: Your own words.
+        type: array
+        items: { type: string }
+      counts:
+        description: "By seat: how many words each has entered."
+        type: array
+        items: { type: number }
+      scores:
+        description: By seat.
+        type: array
+        items: { type: number }
+      done:
+        description: "By seat: who is ready for the next phase."
+        type: array
+        items: { type: boolean }
+      left:
+        description: "By seat: who is out of the match. An empty seat counts too."
+        type: array
+        items: { type: boolean }
+      results:
+        description: By seat, once the round has ended.
+        anyOf:
+          - { type: "null" }
+          - type: array
+            items:
+              type: array
+              items: { $ref: "#/$defs/WordResult" }
+      missed:
+        description: The best words that nobody found, once the round has ended.
+        anyOf:
+          - { type: "null" }
+          - type: array
+            items: { type: string }
+    required: [ phase, round, board, words, counts, scores, done, left, results, missed ]
+  WordResult:
+    type: object
+    properties:
+      word: { type: string }
+      points: { type: number }
+      status:
+        enum: [ scored, duplicate, invalid ]
+    required: [ word, points, status ]
