@@ -115,7 +115,7 @@ test("an admin sees what a spectator sees, and may close the room", async (t) =>
 
   const closed = next(ada, "room-closed");
   assert.equal((await call(server, "/admin/api/room?id=r", { method: "DELETE" })).status, 200);
-  assert.deepEqual(await closed, { roomId: "r", reason: "closed" });
+  assert.deepEqual(await closed, { roomId: "r", reason: "closed", seat: 0, game: "marbles", outcome: null, roster: [] });
   for (const method of ["GET", "DELETE"]) {
     const reply = await call(server, "/admin/api/room?id=r", { method });
     assert.deepEqual([reply.status, (await reply.json()).error.code], [404, "room_not_found"]);
