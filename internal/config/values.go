@@ -119,6 +119,8 @@ func isNumber(text string) bool { return strings.Trim(text, "0123456789.") == ""
 func showDuration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
+	case d == 0: // unset, since no setting can be zero
+		return ""
 	case d > day && d%day == 0:
 		return fmt.Sprintf("%dd", d/day)
 	case d%time.Hour == 0:
