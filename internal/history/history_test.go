@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -116,29 +115,51 @@ func TestAPageLoadsOnlyItsOwnMatches(t *testing.T) {
 	}
 }
 
-// BenchmarkPage reads 20 matches of one user after another from the embedded store. Each has played 40.
+// BenchmarkPage reads pages of 20 matches from the embedded store: the newest of
+// all, and those of one user after another. Each user has played 40, evenly spread
+// over the history. The median says more than ns/op on a machine that is busy.
 func BenchmarkPage(b *testing.B) {
-	for _, stored := range []int{1000, 100_000, 1_000_000} {
+	for _, stored := range []int{10_000, 100_000, 1_000_000} {
 		b.Run(fmt.Sprint(stored), func(b *testing.B) {
-			s, err := pebble.Open(b.TempDir(), pebble.Options{Logger: slog.New(slog.DiscardHandler)})
-			if err != nil {
-				b.Fatal(err)
-			}
-			defer s.Close()
-			h := History{s, 24 * time.Hour}
 			user := func(i int) room.User { return room.User(fmt.Sprint("user", i%(stored/20))) }
+			dir := b.TempDir()
+			open := func() *pebble.Store {
+				s, err := pebble.Open(dir, pebble.Options{})
+				if err != nil {
+					b.Fatal(err)
+				}
+				return s
+			}
+			s := open()
 			for first := 0; first < stored; first += 500 {
 				var batch []rooms.Result
 				for i := first; i < first+500; i++ {
 					batch = append(batch, result(fmt.Sprint(i), "go", int64(i+1), user(i), user(i+1)))
 				}
-				keep(b, h, batch...)
+				keep(b, History{s, 24 * time.Hour}, batch...)
 			}
-			for i := 0; b.Loop(); i++ {
-				if page, err := h.List(b.Context(), Filter{User: string(user(i * 7919))}, "", 20); len(page.Matches) != 20 {
-					b.Fatal(len(page.Matches), err)
-				}
+			if err := s.Close(); err != nil { // so that even a small history is read from the tables
+				b.Fatal(err)
 			}
+			s = open()
+			defer s.Close()
+			b.Run("all", func(b *testing.B) { readPages(b, s, func(int) Filter { return Filter{} }) })
+			b.Run("user", func(b *testing.B) {
+				readPages(b, s, func(i int) Filter { return Filter{User: string(user(i * 7919))} })
+			})
 		})
 	}
+}
+
+func readPages(b *testing.B, s store.Store, filter func(i int) Filter) {
+	var times []time.Duration
+	for i := 0; b.Loop(); i++ {
+		began := time.Now()
+		if page, err := (History{Store: s}).List(b.Context(), filter(i), "", 20); len(page.Matches) != 20 {
+			b.Fatal(len(page.Matches), err)
+		}
+		times = append(times, time.Since(began))
+	}
+	slices.Sort(times)
+	b.ReportMetric(float64(times[len(times)/2].Microseconds()), "median-µs")
 }
