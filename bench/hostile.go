@@ -66,11 +66,12 @@ func (s *suite) besiege(ctx context.Context, attack hostile.Attack) (result sieg
 		return result, err
 	}
 	defer os.RemoveAll(dir)
-	if err := os.CopyFS(filepath.Join(dir, "plugins"), hostile.Games()); err != nil {
+	env, err := hostile.Prepare(dir)
+	if err != nil {
 		return result, err
 	}
 	srv := &server{
-		machine: s.machine, cores: 1, dir: dir, env: []string{"RATE_LIMITS=on", "STORE=" + s.store},
+		machine: s.machine, cores: 1, dir: dir, env: append(env, "RATE_LIMITS=on", "STORE="+s.store),
 		command: []string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$0"`, hostileFiles), s.bin},
 	}
 	if s.profile != "" {

@@ -5,9 +5,11 @@ package hostile
 
 import (
 	"embed"
-	"io/fs"
+	"errors"
 	"math"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 )
@@ -15,10 +17,16 @@ import (
 //go:embed games
 var scripts embed.FS
 
-// Games returns the script games that the server must offer.
-func Games() fs.FS {
-	games, _ := fs.Sub(scripts, "games") // the name is valid
-	return games
+const jwtSecret = "a secret for a server that lives for seconds"
+
+// Prepare fills the folder that the server will run in, and returns the settings that it needs.
+func Prepare(dir string) (env []string, err error) {
+	assets := filepath.Join(dir, "games", "careless", "assets")
+	return []string{"GAMES_DIR=games", "AUTH_JWT_SECRET=" + jwtSecret}, errors.Join(
+		os.CopyFS(dir, scripts),
+		os.Mkdir(assets, 0o755),
+		os.WriteFile(filepath.Join(assets, "music.mp3"), make([]byte, 8<<20), 0o644),
+	)
 }
 
 // An Attack is one way to take more than a share.
@@ -55,6 +63,15 @@ var Attacks = []Attack{
 	{"requests", plainRequests, nil},
 	{"files", unreadFiles, nil},
 	{"lobby", lobbyFanOut, nil},
+	{"signals", smallSignals, nil},
+	{"chat", crowdedChat, nil},
+	{"names", renaming, nil},
+	{"seats", comingAndGoing, nil},
+	{"resumes", resuming, nil},
+	{"my-rooms", listingRooms, nil},
+	{"my-matches", listingMatches, nil},
+	{"actions", costlyActions, playCareless},
+	{"assets", largeAssets, nil},
 	{"descriptors", allDescriptors, nil},
 }
 

@@ -55,6 +55,18 @@ func unreadFiles(a *attacker) error {
 	return nil
 }
 
+// largeAssets has 200 connections fetch 8 MiB again and again, and 800 more ask for it and read nothing.
+func largeAssets(a *attacker) error {
+	const path = "/games/careless/assets/music.mp3"
+	a.getAgainAndAgain(200, path)
+	a.swarm(800, func(int) error {
+		return a.onLink(func(l link) error {
+			return repeat(time.Second, func() error { return l.write(head("GET "+path, "") + "\r\n") })
+		})
+	})
+	return nil
+}
+
 // slowHeaders sends thousands of short headers on 1,000 connections, and never ends them.
 func slowHeaders(a *attacker) error {
 	var headers strings.Builder

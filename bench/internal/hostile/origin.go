@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -71,6 +72,8 @@ func (p player) await(text string) ([]byte, error) {
 	}
 }
 
+var errRefused = errors.New("refused")
+
 // ask makes a request, and turns a refusal into an error.
 func (p player) ask(event string, args fields) error {
 	if err := p.Send(request(event, args)); err != nil {
@@ -78,7 +81,7 @@ func (p player) ask(event string, args fields) error {
 	}
 	reply, err := p.await(`431[{`)
 	if err == nil && !bytes.Contains(reply, []byte(`"ok":true`)) {
-		return fmt.Errorf("%s: %.200s", event, reply)
+		return fmt.Errorf("%s was %w: %.200s", event, errRefused, reply)
 	}
 	return err
 }
@@ -144,6 +147,7 @@ func (l link) write(text string) error {
 }
 
 // do makes a request, and turns a status of 400 or more into an error.
+// It returns the start of the reply, and reads the rest.
 func (l link) do(target, headers, body string) ([]byte, error) {
 	if err := l.write(fmt.Sprintf("%sContent-Length: %d\r\n\r\n%s", head(target, headers), len(body), body)); err != nil {
 		return nil, err
@@ -156,7 +160,11 @@ func (l link) do(target, headers, body string) ([]byte, error) {
 	if reply.StatusCode >= http.StatusBadRequest {
 		return nil, fmt.Errorf("%.60s: %s", target, reply.Status)
 	}
-	return io.ReadAll(reply.Body)
+	start, err := io.ReadAll(io.LimitReader(reply.Body, 4096))
+	if err == nil {
+		_, err = io.Copy(io.Discard, reply.Body)
+	}
+	return start, err
 }
 
 func (l link) get(path string) error {
