@@ -42,6 +42,7 @@ var mayImport = map[string][]string{
 	"internal/edge":       {"internal/throttle"},
 	"web":                 {"games", "internal/csp", "internal/edge", "internal/throttle"},
 	"games":               {},
+	"games/script":        {"games", "games/internal/pace", "internal/background"},
 	"internal/wire":       {"internal/throttle"},
 	"internal/config":     {},
 	"internal/defaults":   {},

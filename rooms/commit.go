@@ -65,11 +65,13 @@ func (l *liveRoom) apply(req request) (result, error) {
 			return l.answer(req, nil, err)
 		}
 		var snapshot *Snapshot
-		if d.Effect == room.Deleted {
-			snapshot = l.remove(d.Room, d.Closed, req.by)
-		} else {
-			snapshot = l.install(d.Room, rev, req.by)
-		}
+		l.s.effort.timed(req, func() {
+			if d.Effect == room.Deleted {
+				snapshot = l.remove(d.Room, d.Closed, req.by)
+			} else {
+				snapshot = l.install(d.Room, rev, req.by)
+			}
+		})
 		l.s.callHooks(d, snapshot)
 		return result{snapshot: snapshot}, nil
 	}
@@ -77,7 +79,7 @@ func (l *liveRoom) apply(req request) (result, error) {
 }
 
 // step applies a command to the cached room, if the request's door and guard let it.
-func (l *liveRoom) step(req request) (*room.Draft, error) {
+func (l *liveRoom) step(req request) (d *room.Draft, err error) {
 	if _, creating := req.command.(*room.Create); l.room != nil && !creating {
 		if !l.room.VisibleTo(req.door) {
 			return nil, room.ErrNoRoom
@@ -89,7 +91,9 @@ func (l *liveRoom) step(req request) (*room.Draft, error) {
 		}
 	}
 	now := l.s.store.Now()
-	return room.Apply(l.room, req.command, room.Env{Now: now, Skew: l.s.skew.Load(), Presence: l.presenceAt(now), Games: l.s.cfg.Games})
+	env := room.Env{Now: now, Skew: l.s.skew.Load(), Presence: l.presenceAt(now), Games: l.s.cfg.Games}
+	l.s.effort.timed(req, func() { d, err = room.Apply(l.room, req.command, env) })
+	return d, err
 }
 
 // answer is for a request that stores nothing.
@@ -120,7 +124,7 @@ func (l *liveRoom) commit(d *room.Draft, req request) (Revision, error) {
 	if req.by != nil {
 		payer = req.by.origin()
 	}
-	if req.limited && l.s.storage.inDebt(payer) {
+	if req.limited && l.s.storage.InDebt(payer) {
 		return Revision{}, errStoredTooMuch
 	}
 	w := writes.Get().(*write)
@@ -132,7 +136,7 @@ func (l *liveRoom) commit(d *room.Draft, req request) (Revision, error) {
 		return Revision{}, err
 	}
 	l.addRecords(w, d)
-	l.s.storage.charge(payer, w)
+	l.s.storage.Charge(payer, w.cost())
 
 	err := l.s.write(w)
 	switch {

@@ -83,6 +83,7 @@ func (l *liveRoom) roomInBacklog() *backlog {
 	b.pushes = slices.DeleteFunc(b.pushes, func(p push) bool { return p.kind != chatPush && p.number < newest[p.kind] })
 	if len(b.pushes) > maxBacklog/2 { // mostly chat, so this room has to wait
 		for !l.deliverUntil(background.Yield()) {
+			continue
 		}
 	}
 	return b

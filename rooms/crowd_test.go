@@ -10,10 +10,10 @@ import (
 	"github.com/parlor/parlor/rooms"
 )
 
-// A slowReader is a connection to which each state takes a millisecond to send.
-type slowReader struct{ *person }
+// A laggard is a connection to which each state takes a millisecond to send.
+type laggard struct{ *person }
 
-func (r slowReader) RoomChanged(u rooms.Update) {
+func (r laggard) RoomChanged(u rooms.Update) {
 	time.Sleep(time.Millisecond)
 	r.person.RoomChanged(u)
 }
@@ -44,7 +44,7 @@ func TestPlayersDoNotWaitForACrowd(t *testing.T) {
 		ada, bob := match(n, n, "tictactoe", "{}")
 		n.crowd(20)
 		slow := &person{t: t, name: "slow"}
-		slow.Client = n.Connect(rooms.PlayerFromName("test", "slow"), netip.MustParseAddr("192.0.2.2"), slowReader{slow})
+		slow.Client = n.Connect(rooms.PlayerFromName("test", "slow"), netip.MustParseAddr("192.0.2.2"), laggard{slow})
 		accepted(t, slow.watch())
 		settle()
 

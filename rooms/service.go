@@ -94,7 +94,8 @@ type Service struct {
 	clients   clients
 	quotas    quotas
 	replays   throttle.Slots[netip.Addr]
-	storage   storage
+	storage   throttle.Ledger
+	effort    effort
 	capacity  capacity
 	passwords throttle.Slots[netip.Addr]
 	presence  presence.Tracker
@@ -131,6 +132,8 @@ func New(cfg Config) (*Service, error) {
 	s.cache.init(s)
 	s.clients.init()
 	s.quotas.init()
+	s.effort.init()
+	s.storage.Rate = storageRate
 	s.passwords = throttle.Slots[netip.Addr]{Total: slots + 1, PerKey: 1, Queue: maxQueued}
 	s.replays = throttle.Slots[netip.Addr]{Total: slots + 1, PerKey: 1, Queue: maxQueued}
 	s.rules = &rulebook.Book{
@@ -158,7 +161,6 @@ func New(cfg Config) (*Service, error) {
 	}
 	s.tasks.Every(sweepEvery, newSweeper(s).sweep)
 	s.tasks.Every(tidyEvery, s.cache.tidy)
-	s.tasks.Every(tidyEvery, s.storage.prune)
 	return s, nil
 }
 

@@ -70,11 +70,8 @@ func (s *Snapshot) appendShared(b []byte) []byte {
 	b = strconv.AppendBool(append(b, `,"open":`...), r.Open(s.absent))
 	b = strconv.AppendUint(append(b, `,"oldestMatch":`...), max(r.Log.Oldest, 1), 10)
 
-	b = append(b, `,"players":[`...)
-	for i := range r.Players {
-		b = appendPlayer(appendComma(b), s.player(i))
-	}
-	b = append(b, `],"roster":[`...)
+	b = s.appendPlayers(append(b, `,"players":`...))
+	b = append(b, `,"roster":[`...)
 	for m := range r.Roster() {
 		b = appendMember(appendComma(b), m)
 	}
@@ -83,6 +80,26 @@ func (s *Snapshot) appendShared(b []byte) []byte {
 	b = appendTime(append(b, `,"deadline":`...), s.Deadline())
 	b = appendTime(append(b, `,"now":`...), time.Now().UnixMilli())
 	return appendOutcome(append(b, `,"outcome":`...), r.Status.Outcome)
+}
+
+// AppendSummary appends what a list of a player's rooms shows of this one.
+func (s *Snapshot) AppendSummary(b []byte, seat int) []byte {
+	r := s.room
+	b = jsonappend.Text(append(b, `{"roomId":`...), r.ID)
+	b = jsonappend.Text(append(b, `,"game":`...), r.GameName)
+	b = jsonappend.Text(append(b, `,"status":`...), string(r.Phase()))
+	b = jsonappend.Int(append(b, `,"seat":`...), seat)
+	b = s.appendPlayers(append(b, `,"players":`...))
+	b = strconv.AppendBool(append(b, `,"yourTurn":`...), r.Active(seat))
+	return append(appendTime(append(b, `,"deadline":`...), s.Deadline()), '}')
+}
+
+func (s *Snapshot) appendPlayers(b []byte) []byte {
+	b = append(b, '[')
+	for i := range s.room.Players {
+		b = appendPlayer(appendComma(b), s.player(i))
+	}
+	return append(b, ']')
 }
 
 func appendPlayer(b []byte, p Player) []byte {

@@ -65,7 +65,7 @@ func (c *Client) run(id string, req request, then func(*liveRoom) error) (res re
 		if err = l.catchUp(c.player); err != nil {
 			return
 		}
-		res, err = l.apply(req)
+		res, err = l.applyInTurn(req)
 		if room.Is(err, Unavailable) && !c.in(id) {
 			c.s.clients.resumeLater(c) // it may have been given a seat all the same
 		}

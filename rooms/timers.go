@@ -186,7 +186,7 @@ func (l *liveRoom) wake() error {
 		l.trackAbsence()
 		l.push(l.snapshot(l.room), len(l.watchers), Presence, nil)
 	}
-	if r := l.room; r != nil && r.Status.Deadline != r.Status.TurnClock && l.s.storage.inDebt(r.Origin) {
+	if r := l.room; r != nil && r.Status.Deadline != r.Status.TurnClock && l.s.storage.InDebt(r.Origin) {
 		p.holdOff = now + debtDelay
 		return errStoredTooMuch
 	}

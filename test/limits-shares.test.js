@@ -11,6 +11,13 @@ import { binary, root, startServer } from "./support/server.js";
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
 
+/** Resolves once a socket is pushed a state that passes the check. */
+function sees(socket, check) {
+  let seen = false;
+  socket.on("room-state", (room) => (seen ||= check(room)));
+  return until(() => seen);
+}
+
 async function accepted(socket, event, request) {
   const reply = await ask(socket, event, request);
   assert.equal(reply.ok, true, `${event}: ${JSON.stringify(reply.error)}`);
@@ -43,6 +50,44 @@ test("40 browsers behind one address load the page, invite and play, all at once
     return connect(t, server, { transports });
   };
   await times(20, async () => playMatch(await Promise.all([browse(["polling"]), browse(["polling", "websocket"])])));
+  assert.doesNotMatch(server.logs(), /dropped a client|a connection/);
+});
+
+test("a class behind one address plays every kind of game at once", async (t) => {
+  const server = await startServer(t);
+  const pupils = await times(40, () => connect(t, server));
+  const inGroups = (size, play) => times(pupils.length / size, (i) => play(pupils.slice(i * size, (i + 1) * size)));
+
+  await inGroups(1, async ([pupil]) => {
+    await accepted(pupil, "watch-lobby", { name: "Pupil" });
+    await accepted(pupil, "chat", { text: "hello" });
+    const { roomId } = await accepted(pupil, "create-room", { game: "tictactoe" });
+    await accepted(pupil, "add-bot", { roomId });
+    const answered = sees(pupil, (room) => room.view?.board.includes("O"));
+    await accepted(pupil, "player-turn", { roomId, move: { cell: 0 } });
+    await answered;
+    assert.equal((await accepted(pupil, "my-rooms", {})).rooms[0].yourTurn, true);
+    await accepted(pupil, "quick-match", { game: "marbles" });
+  });
+
+  await inGroups(8, async (group) => {
+    const { roomId } = await accepted(group[0], "create-room", { game: "wordgrid", options: { players: 8, preRoundSeconds: 0 } });
+    for (const pupil of group.slice(1)) await accepted(pupil, "join-room", { roomId });
+    await times(8, async (i) => {
+      await accepted(group[i], "set-player", { roomId, meta: { team: i % 2 } });
+      for (let x = 0; x < 90; x++) await accepted(group[i], "signal", { roomId, data: { x } });
+      await accepted(group[i], "player-turn", { roomId, move: { done: true } });
+    });
+  });
+
+  const [host, guest, ...audience] = pupils;
+  const { roomId } = await accepted(host, "create-room", { game: "tictactoe" });
+  await accepted(guest, "join-room", { roomId });
+  const ends = audience.map((pupil) => sees(pupil, (room) => room.roomId === roomId && room.outcome));
+  await Promise.all(audience.map((pupil) => accepted(pupil, "join-room", { roomId, spectate: true })));
+  for (let cell = 0; cell < 7; cell++) await accepted(pupils[cell % 2], "player-turn", { roomId, move: { cell } });
+  await Promise.all(ends);
+  await Promise.all(pupils.map((pupil) => accepted(pupil, "get-replay", { roomId })));
   assert.doesNotMatch(server.logs(), /dropped a client|a connection/);
 });
 

@@ -75,18 +75,15 @@ func (a *gameAssets) serve(w http.ResponseWriter, r *http.Request, game *games.I
 // tag hashes the content, so that every node of a cluster gives the same validator.
 func (a *gameAssets) tag(rev revision, content io.Reader) (string, error) {
 	a.mu.Lock()
-	tag := a.tags[rev]
-	a.mu.Unlock()
-	if tag != "" {
+	defer a.mu.Unlock() // or a rush of first requests would each hash the file
+	if tag := a.tags[rev]; tag != "" {
 		return tag, nil
 	}
 	sum := sha256.New()
 	if _, err := io.Copy(sum, content); err != nil {
 		return "", err
 	}
-	tag = fmt.Sprintf(`"%x"`, sum.Sum(nil)[:12])
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	tag := fmt.Sprintf(`"%x"`, sum.Sum(nil)[:12])
 	if a.tags == nil || len(a.tags) >= maxTags {
 		a.tags = make(map[revision]string)
 	}

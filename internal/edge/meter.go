@@ -24,7 +24,7 @@ const (
 var errOverBudget = errors.New("too many requests from your address")
 
 // Meter charges each request to its client's address: its arrival, its body,
-// and what waits to be written to it. It lets an address have atOnce requests
+// and its response. It lets an address have atOnce requests
 // under way, and gives up on a client that stops reading. It belongs behind
 // [Guard.Wrap].
 func Meter(next http.Handler, budget *throttle.Budget, atOnce int) http.Handler {
@@ -77,6 +77,7 @@ type exchange struct {
 	addr     netip.Addr
 	http2    bool
 	deadline time.Time // for writes
+	unpaced  throttle.Tab
 
 	mu       sync.Mutex
 	received int  // bytes of the body, which the handler is taken to keep
@@ -103,6 +104,9 @@ func (e *exchange) Write(p []byte) (written int, err error) {
 		e.beginWrite()
 		n, err = e.ResponseWriter.Write(p[written:min(written+writeChunk, len(p))])
 		written += n
+		if err == nil && !e.unpaced.Add(e.budget, e.addr, throttle.OutputCost(n)) {
+			err = errOverBudget
+		}
 		if err != nil || written == len(p) {
 			break
 		}

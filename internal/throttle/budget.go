@@ -133,8 +133,11 @@ func (b *Budget) Pace(addr netip.Addr, n int) bool {
 
 // MessageCost is what handling a message counts for in [Budget.Pace], beside its
 // own bytes. The size of the reply stands for the work that went into it, up to
-// a point: the largest replies are rationed by whoever builds them.
-func MessageCost(reply int) int { return 1<<10 + min(reply, paceEvery) }
+// a point. Beyond that it is mostly copied.
+func MessageCost(reply int) int { return 1<<10 + min(reply, paceEvery) + OutputCost(reply) }
+
+// OutputCost is what sending n bytes counts for in [Budget.Pace].
+func OutputCost(n int) int { return n / 32 }
 
 // A Tab is one connection's input that has yet to be counted.
 type Tab uint16

@@ -52,8 +52,7 @@ type Table struct {
 	Rate Rate
 
 	mu      sync.Mutex
-	buckets map[netip.Addr]Bucket
-	pruneAt int
+	buckets buckets[netip.Addr]
 }
 
 // Take removes n of an address's tokens if there are that many.
@@ -66,13 +65,7 @@ func (t *Table) borrow(addr netip.Addr, n int, patience time.Duration) (wait tim
 	addr = Network(addr)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.buckets) >= t.pruneAt {
-		t.prune()
-	}
-	b := t.buckets[addr]
-	wait, ok = b.borrow(t.Rate, n, patience)
-	t.buckets[addr] = b
-	return wait, ok
+	return t.buckets.borrow(addr, t.Rate, n, patience)
 }
 
 // Refund gives back n of an address's tokens.
@@ -80,20 +73,36 @@ func (t *Table) Refund(addr netip.Addr, n int) {
 	addr = Network(addr)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if b, ok := t.buckets[addr]; ok {
+	if b, ok := t.buckets.byKey[addr]; ok {
 		b.Refund(t.Rate, n)
-		t.buckets[addr] = b
+		t.buckets.byKey[addr] = b
 	}
 }
 
-// prune forgets full buckets. It runs each time the table doubles.
-func (t *Table) prune() {
-	if t.buckets == nil {
-		t.buckets = map[netip.Addr]Bucket{}
+// buckets holds those of its keys' buckets that are not full.
+type buckets[K comparable] struct {
+	byKey   map[K]Bucket
+	pruneAt int
+}
+
+func (bs *buckets[K]) borrow(key K, r Rate, n int, patience time.Duration) (wait time.Duration, ok bool) {
+	if len(bs.byKey) >= bs.pruneAt {
+		bs.prune()
+	}
+	b := bs.byKey[key]
+	wait, ok = b.borrow(r, n, patience)
+	bs.byKey[key] = b
+	return wait, ok
+}
+
+// prune forgets full buckets. It runs each time the map doubles.
+func (bs *buckets[K]) prune() {
+	if bs.byKey == nil {
+		bs.byKey = map[K]Bucket{}
 	}
 	now := time.Since(origin)
-	maps.DeleteFunc(t.buckets, func(_ netip.Addr, b Bucket) bool { return b.fullAt <= now })
-	t.pruneAt = max(2*len(t.buckets), 1024)
+	maps.DeleteFunc(bs.byKey, func(_ K, b Bucket) bool { return b.fullAt <= now })
+	bs.pruneAt = max(2*len(bs.byKey), 1024)
 }
 
 // Network returns the address that limits are counted under. An IPv6 host

@@ -45,7 +45,7 @@ func TestTableCountsNetworksAndForgetsTheIdle(t *testing.T) {
 			time.Sleep(100 * time.Millisecond)
 			table.Take(netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), 1)
 		}
-		if n := len(table.buckets); n > 1024 {
+		if n := len(table.buckets.byKey); n > 1024 {
 			t.Errorf("%d buckets are kept", n)
 		}
 	})

@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/parlor/parlor/internal/jsonappend"
 	"github.com/parlor/parlor/rooms"
 )
 
@@ -59,33 +59,19 @@ func (s *session) myRooms(f *fields) (any, error) {
 	if f.err != nil {
 		return nil, f.err
 	}
-	type entry struct {
-		RoomID   string         `json:"roomId"`
-		Game     string         `json:"game"`
-		Status   rooms.Status   `json:"status"`
-		Seat     int            `json:"seat"`
-		Players  []rooms.Player `json:"players"`
-		YourTurn bool           `json:"yourTurn"`
-		Deadline *int64         `json:"deadline"`
-	}
 	found, next, err := s.client.Rooms(cursor)
-	list := []entry{}
-	for _, at := range found {
-		seat := at.SeatOf(s.client.Player())
-		list = append(list, entry{at.ID(), at.Game(), at.Status(), seat, at.Players(), slices.Contains(at.Active(), seat), orNull(at.Deadline())})
+	if err != nil {
+		return nil, err
 	}
-	return struct {
-		ok
-		Rooms  []entry `json:"rooms"`
-		Cursor *string `json:"cursor"`
-	}{done, list, orNull(next)}, err
-}
-
-func orNull[T comparable](v T) *T {
-	if v == *new(T) {
-		return nil
+	b := jsonappend.List([]byte(`[{"ok":true,"rooms":`), found, func(b []byte, at *rooms.Snapshot) []byte {
+		return at.AppendSummary(b, at.SeatOf(s.client.Player()))
+	})
+	if next == "" {
+		b = append(b, `,"cursor":null`...)
+	} else {
+		b = jsonappend.Text(append(b, `,"cursor":`...), next)
 	}
-	return &v
+	return written{append(b, "}]"...), func() {}}, nil
 }
 
 // getReplay builds its reply only once there is room to queue it.

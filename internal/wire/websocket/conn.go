@@ -108,6 +108,7 @@ type Conn struct {
 	held     bool    // a message is being handled
 	draining bool    // a goroutine is writing the backlog
 	peerDone bool    // the peer's close frame has arrived
+	replied  uint32  // bytes queued since the last message arrived
 	out      *outbox // nil when nothing waits
 	backlog  int     // bytes accepted and not yet written
 	ending   *ending // nil while open, to keep an idle Conn small

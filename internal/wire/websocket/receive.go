@@ -16,7 +16,7 @@ import (
 // An inbox is the memory that a reading goroutine lends to a connection.
 type inbox struct {
 	data    []byte
-	replied int // bytes queued by the time the last message had been handled
+	replied int // bytes queued while the last message was handled
 	source  bytes.Reader
 	header  [ws.MaxHeaderSize]byte
 }
@@ -158,14 +158,14 @@ func (c *Conn) deliver(in *inbox, op ws.OpCode, message []byte) {
 func (c *Conn) hold() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.held = c.state == open
+	c.held, c.replied = c.state == open, 0
 	return c.held
 }
 
 func (c *Conn) release(in *inbox) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.held, in.replied = false, c.backlog
+	c.held, in.replied = false, int(c.replied)
 	c.flush()
 }
 

@@ -99,6 +99,7 @@ func (c *Conn) enqueue(op ws.OpCode, parts ...[]byte) {
 		c.out.Write(part)
 	}
 	c.addBacklog(c.out.Len() - before)
+	c.replied += uint32(c.out.Len() - before)
 }
 
 // flush writes what the socket takes now and leaves the rest to drain.

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"sync/atomic"
+	"time"
 
 	"modernc.org/libc"
 	lib "modernc.org/libquickjs"
+
+	"github.com/parlor/parlor/internal/background"
 )
 
 const (
@@ -32,6 +34,9 @@ var (
 	errAwait    = errors.New("the rules cannot use await at the top level")
 )
 
+// minTurn is how long a slow call runs between yields, each of which changes threads twice.
+const minTurn = time.Millisecond
+
 // A vm is a QuickJS runtime whose whole state lies in one heap, so that putting
 // the heap back undoes a call. Only its atomic fields may be used by two goroutines.
 type vm struct {
@@ -45,8 +50,9 @@ type vm struct {
 	// interrupted is looked at once in 10,000 calls and loop turns, but never
 	// while a built-in function is at work.
 	interrupted atomic.Bool
-	// yielding lets other goroutines run as often, so that they need not wait out a time slice.
-	yielding atomic.Bool
+	// yielding lets other goroutines run now and then, so that they need not wait
+	// out a time slice. yielded is set each time that they do.
+	yielding, yielded atomic.Bool
 }
 
 // newVM returns a vm that may use limit bytes. It must be started and closed.
@@ -62,9 +68,12 @@ func (v *vm) start() {
 	v.scratch = v.base + uintptr(v.heap.alloc(maxArgs*valueSize))
 	v.runtime = v.newRuntime()
 	lib.XJS_SetMaxStackSize(v.tls, v.runtime, maxStack)
+	turn, turnBegan := minTurn, time.Now()
 	poll := func(*libc.TLS, uintptr, uintptr) int32 {
-		if v.yielding.Load() {
-			runtime.Gosched()
+		if v.yielding.Load() && time.Since(turnBegan) > turn {
+			v.yielded.Store(true)
+			turn = max(background.Yield(), minTurn)
+			turnBegan = time.Now()
 		}
 		return libc.Bool32(v.interrupted.Load())
 	}

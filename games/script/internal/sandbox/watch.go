@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"github.com/parlor/parlor/internal/background"
 )
 
 const (
@@ -41,6 +43,9 @@ type watch struct {
 	used   time.Duration
 	why    error // the work was interrupted
 	done   bool
+
+	yieldedAt       time.Duration // of used
+	removeProcessor func()        // set once the work has been given its own
 }
 
 // run does work on the calling goroutine. If it was stopped, the error wraps
@@ -64,6 +69,9 @@ func (w *watch) run(work func() error) (err error) {
 		w.done = true
 		w.timer.Stop()
 		w.vm.yielding.Store(false)
+		if w.removeProcessor != nil {
+			w.removeProcessor()
+		}
 		if w.why != nil {
 			err = errors.Join(w.why, err)
 		}
@@ -90,8 +98,19 @@ func (w *watch) look() {
 		w.why, w.limit = errSlow, w.used-stopWithin // nobody will ask where it was
 	}
 	w.vm.interrupted.Store(w.why != nil)
-	w.vm.yielding.Store(true)
+	w.makeWay()
 	w.timer.Reset(tick)
+}
+
+// makeWay keeps the work from holding up other goroutines, even inside a built-in function.
+func (w *watch) makeWay() {
+	w.vm.yielding.Store(true)
+	if w.vm.yielded.Swap(false) {
+		w.yieldedAt = w.used
+	}
+	if w.used-w.yieldedAt >= slowAfter && w.removeProcessor == nil {
+		w.removeProcessor = background.AddProcessor()
+	}
 }
 
 // count adds the processor time since the last tick. Time before the first is
