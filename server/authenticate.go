@@ -16,7 +16,7 @@ import (
 // authenticateTimeout ends the context that Config.Authenticate is given.
 const authenticateTimeout = 10 * time.Second
 
-// ErrTryAgain, returned or wrapped by [Config.Authenticate], says that it cannot
+// ErrTryAgain is returned or wrapped by [Config.Authenticate] when it cannot
 // tell at the moment. The client is not refused, which would end its reconnection:
 // its connection is closed, or its request gets 503. A [net.Error], such as a
 // failed dial or a context's deadline, counts as the same.

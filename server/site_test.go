@@ -10,11 +10,13 @@ func TestWithoutItsSettingsASiteAddsNoWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Shutdown(t.Context())
 	if s.verifier != nil || s.webhooks != nil {
 		t.Error("tokens are verified, or the store is polled for webhooks")
 	}
 	if record(s.startSite()) != nil {
 		t.Error("each step is asked what happened in it")
+	}
+	if err := s.Shutdown(t.Context()); err != nil {
+		t.Error(err)
 	}
 }

@@ -20,7 +20,7 @@ const (
 )
 
 // A Refusal is final for the token. Its message is for the client, and quotes nothing of the token.
-type Refusal struct {
+type Refusal struct { //nolint:errname // the project's word for it
 	Code    Code
 	Message string
 }
