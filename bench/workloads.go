@@ -54,6 +54,7 @@ func workloads(scale float64) []workload {
 		marbles    = &trial{name: "marbles", load: load.Closed(n(500), load.Marbles())}
 		words      = &trial{name: "wordgrid", load: load.Closed(n(50), load.WordGrid())}
 		spectators = &trial{name: "spectators", load: load.Closed(1, load.TicTacToe(false, n(1000)))}
+		unwatched  = &trial{name: "spectators-none", load: load.Closed(1, native)}
 		polling    = &trial{name: "polling", load: load.Closed(n(500), load.Classic(true))}
 		reconnect  = &trial{name: "reconnect", load: load.Reconnect(n(8000)), durable: true}
 		tenfold    = &trial{name: "closed-tenfold", load: load.Closed(n(5000), classic)}
@@ -88,6 +89,7 @@ func workloads(scale float64) []workload {
 		}},
 		{"spectators", fmt.Sprintf("one room with %d spectators", n(1000)), []finding{
 			{"CPU a push, µs", cpuPerChangePerConnection, spectators, nil},
+			{"p50 for the players, over none", p50, spectators, unwatched},
 		}},
 		{"polling", "closed, over HTTP long-polling", []finding{
 			{"CPU a move, over WebSocket", cpuPerMove, polling, closed},

@@ -12,7 +12,8 @@ import (
 type room struct {
 	id      string // the roomId field
 	players int
-	conns   []*client.Conn // the players by seat, then any spectators
+	conns   []*client.Conn // by seat
+	crowd   []*client.Conn // the spectators
 	version int
 	match   int
 	moveIDs bool
@@ -53,11 +54,21 @@ func (m *room) addSpectator(r *run) error {
 	if err != nil {
 		return err
 	}
-	m.conns = append(m.conns, c)
+	m.crowd = append(m.crowd, c)
 	if err := m.ask(c, "join-room", `,"spectate":true`); err != nil {
 		return err
 	}
 	return m.await(c, m.reply, []byte(`"seat":null`))
+}
+
+// awaitCrowd reads until every spectator has the current version, with m.want in it.
+func (m *room) awaitCrowd() error {
+	for i, c := range m.crowd {
+		if err := m.await(c, nil, m.want); err != nil {
+			return fmt.Errorf("after %s, spectator %d: %w", m.request, i, err)
+		}
+	}
+	return nil
 }
 
 // ask sends a request about the room, and sets m.reply to how the reply must
@@ -71,7 +82,7 @@ func (m *room) ask(c *client.Conn, event, fields string) error {
 // accepted begins the reply to a request that succeeded.
 const accepted = `431[{"ok":true`
 
-// change makes a request that stores the next version.
+// change makes a request that stores the next version, and waits for the players to have that.
 func (m *room) change(seat int, event, fields string, want expectation) error {
 	if err := m.ask(m.conns[seat], event, fields); err != nil {
 		return err
@@ -109,6 +120,9 @@ func (m *room) rematch() (changes int, err error) {
 			m.want = join(m.want, `"match":`, strconv.Itoa(m.match), `,`)
 		}
 		if err := m.change(seat, "reset-board", "", all(m.want)); err != nil {
+			return 0, err
+		}
+		if err := m.awaitCrowd(); err != nil {
 			return 0, err
 		}
 	}

@@ -12,10 +12,10 @@ const maxWarmUp = 2 * time.Second
 
 // A table is a room with its players connected.
 type table interface {
-	// move returns when the mover has any reply and everyone has the push.
+	// move returns when the mover has any reply and every player has the push.
 	move() error
-	// renew starts the next match or round if it is time, and says how many
-	// changes that took.
+	// renew waits for any spectators, starts the next match or round if it is
+	// time, and says how many changes that took.
 	renew() (changes int, err error)
 }
 

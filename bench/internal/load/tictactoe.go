@@ -41,8 +41,8 @@ func (t *ticTacToeTable) move() error {
 }
 
 func (t *ticTacToeTable) renew() (int, error) {
-	if !t.script.restart() {
-		return 0, nil
+	if err := t.awaitCrowd(); err != nil || !t.script.restart() {
+		return 0, err
 	}
 	return t.rematch()
 }
