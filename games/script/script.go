@@ -93,8 +93,9 @@ type game struct {
 
 func compile(src Source) (*game, error) {
 	g := &game{file: cmp.Or(src.File, src.Name+".js"), strict: src.Verbose}
+	rules := bytes.Clone(src.Rules)
 	var err error
-	g.program, err = sandbox.New(string(src.Rules), sandbox.Config{
+	g.program, err = sandbox.New(rules, sandbox.Config{
 		File:      g.file,
 		Folder:    cmp.Or(src.folder, filepath.Dir(g.file)),
 		TimeLimit: cmp.Or(src.TimeLimit, DefaultTimeLimit),
@@ -136,7 +137,7 @@ func compile(src Source) (*game, error) {
 		Actions:     d.Actions,
 		UI:          bytes.Clone(src.UI),
 		Assets:      src.Assets,
-		Source:      bytes.Clone(src.Rules),
+		Source:      rules,
 	}
 	return g, nil
 }

@@ -1,8 +1,8 @@
 package plugins
 
 import (
-	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -116,6 +116,7 @@ type Build struct {
 	Source script.Source
 	Err    error
 	inputs *bundle.Inputs
+	sum    [sha256.Size]byte // of the rules and the page
 }
 
 // Build bundles the game. With debug its page has a source map, and so is for
@@ -134,6 +135,7 @@ func (f Files) Build(debug bool) Build {
 	if f.Dir != "" {
 		b.Source.Assets = assets{f}
 	}
+	b.sum = sha256.Sum256(slices.Concat(b.Source.Rules, []byte{0}, b.Source.UI))
 	return b
 }
 
@@ -144,8 +146,7 @@ func (b Build) Current(files Files) bool {
 
 // Same reports whether two builds came to the same game, or the same error.
 func (b Build) Same(other Build) bool {
-	return b.Files == other.Files && fmt.Sprint(b.Err) == fmt.Sprint(other.Err) &&
-		bytes.Equal(b.Source.Rules, other.Source.Rules) && bytes.Equal(b.Source.UI, other.Source.UI)
+	return b.Files == other.Files && fmt.Sprint(b.Err) == fmt.Sprint(other.Err) && b.sum == other.sum
 }
 
 // scan builds every game in dir, by name, but for those of previous that are current.

@@ -99,10 +99,15 @@ func (f *Folder) poll() {
 	}
 	var changed []Build
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if now := found[name]; now.Same(previous[name]) && !now.Same(f.settled[name]) {
-			f.settled[name] = now
+		now := found[name]
+		if !now.Same(previous[name]) {
+			continue
+		}
+		if !now.Same(f.settled[name]) {
 			changed = append(changed, now)
 		}
+		now.Source = script.Source{} // the game has its own copy
+		found[name], f.settled[name] = now, now
 	}
 	// Together, so that several scripts which loop cost the time of one.
 	built := make([]games.Game, len(changed))

@@ -3,6 +3,7 @@
 package srcmap
 
 import (
+	"bytes"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -28,16 +29,16 @@ type Map struct {
 	parse func() *sourcemap.Consumer // nil for a map that is absent or damaged
 }
 
-// Cut parts a bundle's code from its map, which it need not have.
-func Cut(bundle string) (code string, m Map) {
-	trimmed := strings.TrimRight(bundle, "\r\n")
-	last := max(0, strings.LastIndexByte(trimmed, '\n'))
-	encoded, found := strings.CutPrefix(trimmed[last:], "\n"+inline)
+// Cut parts a bundle's code from its map, which it need not have. Both share its memory.
+func Cut(bundle []byte) (code []byte, m Map) {
+	trimmed := bytes.TrimRight(bundle, "\r\n")
+	last := max(0, bytes.LastIndexByte(trimmed, '\n'))
+	encoded, found := bytes.CutPrefix(trimmed[last:], []byte("\n"+inline))
 	if !found {
 		return bundle, Map{func() *sourcemap.Consumer { return nil }}
 	}
 	return bundle[:last], Map{sync.OnceValue(func() *sourcemap.Consumer {
-		text, _ := base64.StdEncoding.DecodeString(encoded) // Parse fails if this does
+		text, _ := base64.StdEncoding.AppendDecode(nil, encoded) // Parse fails if this does
 		parsed, _ := sourcemap.Parse("", text)
 		return parsed
 	})}

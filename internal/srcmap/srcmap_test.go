@@ -13,7 +13,7 @@ const sourceMap = `{"version":3,"sources":["node_modules/p/i.js","game.ts","<std
 var frame = regexp.MustCompile(`at (\d+):(\d+)`)
 
 func TestTheAuthorIsBlamedBeforeAPackage(t *testing.T) {
-	_, m := srcmap.Cut(string(srcmap.Join("a\nb\nc\n", []byte(sourceMap))))
+	_, m := srcmap.Cut(srcmap.Join("a\nb\nc\n", []byte(sourceMap)))
 	for trace, want := range map[string]struct {
 		file string
 		line int
@@ -34,8 +34,8 @@ func FuzzLocate(f *testing.F) {
 	f.Add(sourceMap, "at 1:1 at 2:9")
 	f.Add(`{"version":3,"sources":[],"mappings":"AASA;ACUA"}`, "at 2:1")
 	f.Fuzz(func(t *testing.T, sourceMap, trace string) {
-		code, m := srcmap.Cut(string(srcmap.Join("a\nb\n", []byte(sourceMap))))
-		if code != "a\nb" {
+		code, m := srcmap.Cut(srcmap.Join("a\nb\n", []byte(sourceMap)))
+		if string(code) != "a\nb" {
 			t.Errorf("the code became %q", code)
 		}
 		m.Locate(srcmap.Frames(trace, frame))

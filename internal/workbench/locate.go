@@ -13,7 +13,7 @@ var pageFrame = regexp.MustCompile(`/ui\.js\?[^:\s]*:(\d+):(\d+)`)
 
 // locate returns the author's file and line for the stack of an error in the game's page.
 func (w *Workbench) locate(r request) (string, error) {
-	_, sourceMap := srcmap.Cut(string(w.match.game.Info().UI))
+	_, sourceMap := srcmap.Cut(w.match.game.Info().UI)
 	switch file, line := sourceMap.Locate(srcmap.Frames(r.Stack, pageFrame)); {
 	case line == 0:
 		return w.files.Page, nil

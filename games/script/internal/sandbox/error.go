@@ -103,7 +103,7 @@ func (p *Program) failingLine(stack []srcmap.Frame) string {
 		return ""
 	}
 	n := 0
-	for line := range strings.Lines(p.source) {
+	for line := range strings.Lines(string(p.source)) {
 		if n++; n == stack[0].Line {
 			return line
 		}

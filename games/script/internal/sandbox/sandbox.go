@@ -43,7 +43,7 @@ type Config struct {
 // A Program is a script, ready to be called. It is safe for concurrent use.
 type Program struct {
 	config    Config
-	source    string
+	source    []byte
 	sourceMap srcmap.Map
 	engines   pool
 	// These bound the calls under way. Each program has its own, so one that
@@ -52,8 +52,8 @@ type Program struct {
 	quick, slow, bots slots
 }
 
-// New returns the program of an ES module, which is not read until it is called.
-func New(source string, config Config) (*Program, error) {
+// New returns the program of an ES module, which it keeps, and does not read until it is called.
+func New(source []byte, config Config) (*Program, error) {
 	if len(source) > MaxSource {
 		return nil, &Error{File: config.File, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
 	}
@@ -158,7 +158,7 @@ func (p *Program) engine(ctx context.Context) (*engine, error) {
 	// Compiling is not the script's own work, and takes up to a second a megabyte.
 	limit := max(p.config.TimeLimit, time.Second) + time.Duration(len(p.source))*time.Microsecond
 	w := watch{ctx: ctx, vm: v, limit: limit}
-	if err := w.run(func() error { return e.load(p.source, p.config) }); err != nil {
+	if err := w.run(func() error { return e.load(string(p.source), p.config) }); err != nil {
 		e.close()
 		p.print(e.console)
 		return nil, p.explain(err, true, e.console)

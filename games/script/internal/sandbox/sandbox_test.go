@@ -17,7 +17,7 @@ import (
 
 func program(t *testing.T, limit time.Duration, source string) *Program {
 	t.Helper()
-	p, err := New(source, Config{File: "test.js", TimeLimit: limit})
+	p, err := New([]byte(source), Config{File: "test.js", TimeLimit: limit})
 	if err != nil {
 		t.Fatal(err)
 	}
