@@ -35,13 +35,13 @@ type CreateRequest struct {
 
 // Create makes a room and seats the client's player in it. Through the native
 // door, repeating it for an id that the player created returns that room.
-func (c *Client) Create(req CreateRequest) (*Snapshot, error) {
+func (c *Client) Create(req CreateRequest) (snapshot *Snapshot, err error) {
 	cmd, err := c.prepare(req)
 	if err == nil {
-		var snapshot *Snapshot
-		if snapshot, err = c.create(cmd); !room.Is(err, RateLimited) {
-			return snapshot, err
-		}
+		err = c.paced("", func() (err error) {
+			snapshot, err = c.create(cmd)
+			return err
+		})
 	}
 	// A repeat makes no room, so no limit on rooms applies to it.
 	if room.Is(err, RateLimited) && (req.ID != "" || req.RequestID != "") {
@@ -49,7 +49,7 @@ func (c *Client) Create(req CreateRequest) (*Snapshot, error) {
 			return c.Join(Ref{ID: at.ID(), Door: req.Door}, JoinRequest{})
 		}
 	}
-	return nil, err
+	return snapshot, err
 }
 
 // prepare checks a request to create, and does its slow work outside any lock.

@@ -33,21 +33,31 @@ func (e *effort) init() {
 	e.turns = throttle.Slots[effortKey]{Total: math.MaxInt, PerKey: 1, Queue: math.MaxInt}
 }
 
-// applyInTurn is apply for a client's request.
-func (l *liveRoom) applyInTurn(req request) (res result, err error) {
-	e, origin := &l.s.effort, req.by.origin()
-	if !e.spent.InDebt(origin) {
-		return l.apply(req)
+// paced calls work, in its turn if the client's origin is in debt. The id is of
+// the room that it is for, or "" for a new one. It is called with nothing locked,
+// so that nobody else waits with it.
+func (c *Client) paced(id string, work func() error) (err error) {
+	e, key := &c.s.effort, effortKey{origin: c.origin()}
+	if !e.spent.InDebt(key.origin) {
+		return work()
 	}
-	key := effortKey{origin: origin}
-	if l.room != nil {
-		key.game = l.room.GameName
+	if at, _ := c.s.Peek(id); at != nil {
+		key.game = at.Game()
 	}
-	ctx, cancel := context.WithTimeout(l.s.ctx, effortPatience)
+	ctx, cancel := context.WithTimeout(c.s.ctx, effortPatience)
 	defer cancel()
-	if e.turns.Do(ctx, key, func() { res, err = l.apply(req) }) != nil {
-		return result{}, errTooCostly
+	if e.turns.Do(ctx, key, func() { err = work() }) != nil {
+		return errTooCostly
 	}
+	return err
+}
+
+// runPaced is run, in the client's turn.
+func (c *Client) runPaced(id string, req request, then func(*liveRoom) error) (res result, err error) {
+	err = c.paced(id, func() (err error) {
+		res, err = c.run(id, req, then)
+		return err
+	})
 	return res, err
 }
 

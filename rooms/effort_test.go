@@ -3,6 +3,7 @@ package rooms_test
 import (
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/parlor/parlor/games"
@@ -59,5 +60,25 @@ func TestAnAddressThatTakesMuchTimeTakesTurns(t *testing.T) {
 		if _, refusals := n.ponderAtOnce("192.0.2.1", 10); refusals[rooms.RateLimited] < 4 {
 			t.Errorf("a long queue got %v", refusals)
 		}
+	})
+}
+
+func TestAnAddressThatWaitsItsTurnHoldsUpNobodyElse(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t, limited)
+		n.games.Put(ponder)
+		ada := n.connectFrom("ada", "192.0.2.2")
+		ada.create("ponder", "{}")
+		n.ponderAtOnce("192.0.2.1", 10)
+		n.ponderAtOnce("192.0.2.1", 1) // the address now rests for a second
+
+		eve, began := n.connectFrom("eve", "192.0.2.1"), time.Now()
+		watching := make(chan error)
+		go func() { watching <- eve.watch() }()
+		synctest.Wait()
+		accepted(t, ada.Say(room, "hi"))
+		same(t, "ada's wait", time.Since(began), 0)
+		accepted(t, <-watching)
+		same(t, "eve's", time.Since(began), time.Second)
 	})
 }

@@ -30,7 +30,7 @@ func (c *Client) Join(ref Ref, req JoinRequest) (*Snapshot, error) {
 				return result{}, err
 			}
 		}
-		res, err := c.run(id, c.request(ref, cmd), c.enter)
+		res, err := c.runPaced(id, c.request(ref, cmd), c.enter)
 		if !room.Is(err, WrongPassword) {
 			return res, err
 		}
@@ -38,7 +38,7 @@ func (c *Client) Join(ref Ref, req JoinRequest) (*Snapshot, error) {
 		if err := c.unlock(req.Password, cmd.Proof, err); err != nil {
 			return res, err
 		}
-		return c.run(id, c.request(ref, cmd), c.enter)
+		return c.runPaced(id, c.request(ref, cmd), c.enter)
 	})
 	if err == nil && !req.Spectate {
 		c.s.presence.Seated(c.player, res.snapshot.ID())
@@ -73,7 +73,7 @@ func (c *Client) Leave(ref Ref) (*Snapshot, error) {
 		}
 		leave := c.request(ref, room.Leave{Who: c.player})
 		leave.limited = false // it is always open to a player
-		return c.run(id, leave, nil)
+		return c.runPaced(id, leave, nil)
 	})
 	return res.snapshot, err
 }

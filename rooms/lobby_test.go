@@ -175,3 +175,35 @@ func TestTheLobbyCanBeClosed(t *testing.T) {
 		accepted(t, ada.Say(room, "hi"))
 	})
 }
+
+func TestTheLobbyShowsNobodysMeta(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, b *node) {
+		ada, eve := a.connect("ada"), b.connect("eve")
+		ada.open(rooms.CreateRequest{Game: "marbles", Public: true, Meta: `{"team":"red"}`})
+		accepted(t, eve.WatchLobby(""))
+		pass(time.Second)
+		same(t, "in the room", ada.sees().Players[0].Meta, map[string]string{"team": "red"})
+		same(t, "in the lobby", eve.seesLobby().Waiting[0].Players[0].Meta, nil)
+	})
+}
+
+func TestQuickMatchMeetsThoseWhoWereLongAway(t *testing.T) {
+	for _, first := range []string{"0", "20"} {
+		t.Run(first+" is back first", func(t *testing.T) {
+			everywhere(t, func(t *testing.T, a, b *node) {
+				for i := range 21 { // more than a queue holds, and for long enough that their rooms leave memory
+					p := a.connect(fmt.Sprint(i))
+					accepted(t, errOf(p.QuickMatch("tictactoe", nil, "")))
+					p.Close()
+					pass(3 * time.Second)
+				}
+				ada := a.connect(first)
+				pass(time.Second)
+				bob := b.connect("1")
+				pass(time.Second)
+				st := ada.sees()
+				same(t, "ada's room", []any{st.RoomID, st.Status}, []any{bob.sees().RoomID, rooms.Playing})
+			})
+		})
+	}
+}

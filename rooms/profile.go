@@ -16,6 +16,8 @@ type User struct {
 // SignIn says who the client's player is. Call it before any request, and before [Client.Resume].
 func (c *Client) SignIn(user User) {
 	user.Name = cutName(user.Name)
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.user, c.name = &user, user.Name
 }
 
@@ -26,7 +28,10 @@ func (c *Client) userID() room.User {
 	return room.User(c.user.ID)
 }
 
+// fixedName may be called from any goroutine, as when another node has seated the player.
 func (c *Client) fixedName() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.user == nil {
 		return ""
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/parlor/parlor/games"
@@ -61,19 +62,30 @@ func (c *Client) QuickMatchWith(req QuickMatchRequest) (snapshot *Snapshot, err 
 		return nil, err
 	}
 	cmd.Settings.Policy.Quick = true
-	for range store.MaxAttempts {
-		err = s.queues.With(s.ctx, cmd.Rules, func(q *lobby.Queue) (err error) {
+	err = c.paced("", func() error {
+		return s.withQueue(cmd.Rules, func(q *lobby.Queue) (err error) {
 			snapshot, err = c.seek(q, cmd)
 			return err
 		})
-		if !errors.Is(err, ErrConflict) && !room.Is(err, RoomExists) {
-			break
-		}
-	}
+	})
 	if _, refused := errors.AsType[*Error](err); err != nil && !refused {
 		return nil, s.unavailable(err)
 	}
 	return snapshot, err
+}
+
+// withQueue calls f on a queue, and again if it loses a race for the queue or for a code.
+func (s *Service) withQueue(rules *room.Rules, f func(*lobby.Queue) error) (err error) {
+	for range store.MaxAttempts {
+		if err = s.queues.With(s.ctx, rules, f); !errors.Is(err, ErrConflict) && !room.Is(err, RoomExists) {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Service) newTicket(id string) lobby.Ticket {
+	return lobby.Ticket{Room: id, Node: s.node, Issued: s.store.Now()}
 }
 
 func withTurnClock(g games.Game, options json.RawMessage) json.RawMessage {
@@ -105,7 +117,7 @@ func (c *Client) seek(q *lobby.Queue, cmd *room.Create) (*Snapshot, error) {
 	}
 	defer release()
 	cmd.Settings.ID = newCode()
-	if err := q.Replace(c.s.ctx, append(kept, lobby.Ticket{Room: cmd.Settings.ID, Node: c.s.node, Issued: c.s.store.Now()})); err != nil {
+	if err := q.Replace(c.s.ctx, append(kept, c.s.newTicket(cmd.Settings.ID))); err != nil {
 		return nil, err
 	}
 	return c.createAt(cmd)
@@ -139,15 +151,23 @@ func (c *Client) redeem(t lobby.Ticket, want *room.Create) (*Snapshot, error) {
 // isQueued reports whether a room could have a ticket.
 func isQueued(r *room.Room) bool { return r.Phase() == Waiting && r.Public && r.Coded }
 
-// meet brings together those who wait in different rooms for the same game, as
-// when one asked while the other was away. Players always move to the oldest
-// room, so that nodes which do this at once agree.
-func (s *Service) meet(rules *room.Rules) {
-	_ = s.queues.With(s.ctx, rules, func(q *lobby.Queue) error { // failing that, the next to ask finds one of them
+// meet follows a player's return to a room that waits. It brings together those
+// who wait in different rooms for the same game, as when one asked while the other
+// was away. Players always move to the room with the oldest ticket, so that nodes
+// which do this at once agree.
+func (s *Service) meet(r *room.Room) {
+	_ = s.withQueue(r.Rules, func(q *lobby.Queue) error { // failing that, the next to ask finds one of them
+		// The room's ticket may have been dropped meanwhile.
+		if !slices.ContainsFunc(q.Tickets, func(t lobby.Ticket) bool { return t.Room == r.ID }) {
+			q.Tickets = append(q.Tickets, s.newTicket(r.ID))
+			if err := q.Replace(s.ctx, q.Tickets); err != nil {
+				return err
+			}
+		}
 		var oldest *Snapshot
 		for _, t := range q.Tickets {
 			at, err := s.Peek(t.Room)
-			if err != nil || !isQueued(at.room) || at.Game() != rules.GameName {
+			if err != nil || !isQueued(at.room) || at.Game() != r.GameName {
 				continue
 			}
 			for _, p := range at.room.Players {

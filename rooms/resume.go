@@ -91,12 +91,11 @@ func (c *Client) resumeRoom(player PlayerID, id string) (err error) {
 }
 
 func (c *Client) welcomeBack(l *liveRoom, p *room.Player) error {
-	wasAway := !l.present().Seats.Has(p.Seat)
 	if err := l.enter(watcher{client: c, player: p.ID, seat: int8(p.Seat)}); err != nil {
 		return err
 	}
-	if rules := l.room.Rules; wasAway && isQueued(l.room) && !c.s.cfg.NoLobby {
-		c.s.tasks.After(meetDelay, func() { c.s.meet(rules) })
+	if r := l.room; r.Policy.Quick && isQueued(r) && !c.s.cfg.NoLobby {
+		c.s.tasks.After(meetDelay, func() { c.s.meet(r) })
 	}
 	if name := c.fixedName(); name != "" && name != p.Name {
 		_, _ = l.apply(request{command: &room.SetPlayer{Who: p.ID, Name: &name}}) // or on their next return

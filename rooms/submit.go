@@ -17,7 +17,7 @@ func (c *Client) do(ref Ref, cmd room.Command) (*Snapshot, error) {
 // submit is do, with more to be done while the room is locked: see run.
 func (c *Client) submit(ref Ref, cmd room.Command, then func(*liveRoom) error) (result, error) {
 	return c.inRoom(ref, func(id string) (result, error) {
-		return c.run(id, c.request(ref, cmd), then)
+		return c.runPaced(id, c.request(ref, cmd), then)
 	})
 }
 
@@ -65,7 +65,7 @@ func (c *Client) run(id string, req request, then func(*liveRoom) error) (res re
 		if err = l.catchUp(c.player); err != nil {
 			return
 		}
-		res, err = l.applyInTurn(req)
+		res, err = l.apply(req)
 		if room.Is(err, Unavailable) && !c.in(id) {
 			c.s.clients.resumeLater(c) // it may have been given a seat all the same
 		}

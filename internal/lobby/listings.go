@@ -41,8 +41,12 @@ type offer struct {
 }
 
 func newOffer(r *room.Room, connected room.Seats, open bool) *offer {
+	players := r.PublicPlayers(connected)
+	for i := range players {
+		players[i].Meta = "" // it is for those in the room, and would swell every push of the lobby
+	}
 	return &offer{r.Created, r.Version, open, Listing{
-		RoomID: r.ID, Game: r.GameName, Options: r.Options, Status: r.Phase(), Players: r.PublicPlayers(connected),
+		RoomID: r.ID, Game: r.GameName, Options: r.Options, Status: r.Phase(), Players: players,
 		MaxPlayers: r.MaxPlayers, Locked: r.Password != nil,
 	}}
 }

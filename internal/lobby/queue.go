@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"slices"
 	"sync"
 
 	"github.com/parlor/parlor/internal/room"
@@ -62,6 +61,6 @@ func (qs *Queues) With(ctx context.Context, rules *room.Rules, f func(*Queue) er
 // Replace stores the newest of these tickets in place of the queue's. It returns
 // [store.ErrConflict] if another node has changed the queue.
 func (q *Queue) Replace(ctx context.Context, tickets []Ticket) error {
-	data, _ := json.Marshal(slices.Delete(tickets, 0, max(0, len(tickets)-maxTickets))) // plain fields always marshal
+	data, _ := json.Marshal(tickets[max(0, len(tickets)-maxTickets):]) // plain fields always marshal
 	return store.SwapSide(ctx, q.of.Store, q.key, store.Side{Rev: q.rev, Until: q.of.Store.Now() + q.of.Lifetime, Data: data})
 }
