@@ -1,7 +1,11 @@
 package rooms_test
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -218,5 +222,61 @@ func TestABotDoesNotLoseOnTimeWhileItsMatchIsPaused(t *testing.T) {
 		same(t, "moves while she was away", ada.sees().View["moves"], 24)
 		pass(10*time.Second + time.Millisecond)
 		same(t, "status", ada.sees().Status, rooms.Playing)
+	})
+}
+
+func TestABotWithNothingToDoStopsCostingOnceNobodyAttends(t *testing.T) {
+	for seconds, want := range map[int]*games.Outcome{0: nil, 60: outcome(games.TimedOut, 0)} {
+		bubble(t, fmt.Sprint("a clock of ", seconds), func(t *testing.T) {
+			var thoughts atomic.Int64
+			n := lone(t, func(cfg *rooms.Config) { cfg.RoomTTL = time.Hour })
+			n.games.Put(games.Clocked(solitaire(func() (*struct{}, time.Duration) { thoughts.Add(1); return nil, 0 })))
+			ada := n.connect("ada")
+			ada.create("solitaire", fmt.Sprintf(`{"turnSeconds":%d}`, seconds))
+			accepted(t, errOf(ada.AddBot(room, "")))
+			ada.Close()
+			pass(3 * time.Minute)
+			before, _ := n.store.Load(t.Context(), "room/room")
+			thoughts.Store(0)
+			pass(time.Minute)
+			after, _ := n.store.Load(t.Context(), "room/room")
+			same(t, "revision and thoughts", []any{after.Rev, thoughts.Load()}, []any{before.Rev, 0})
+			stored, err := n.ReadStored(n.store, room.ID)
+			accepted(t, err)
+			same(t, "outcome", stored.Outcome(), want)
+		})
+	}
+}
+
+func TestTimeRunsOnWhenANewcomerJoinsAPausedMatch(t *testing.T) {
+	type times = []int64
+	diary := games.New(games.Rules[struct{}, times, struct{}, map[string]times]{
+		Name: "diary", Version: "1", MinPlayers: 2, MaxPlayers: 3,
+		Setup:   func(*partyStep) times { return nil },
+		Active:  func(*times) []int { return []int{1} },
+		Move:    func(s *times, _ int, _ struct{}, step *partyStep) error { *s = append(*s, step.Now); return nil },
+		Join:    func(s *times, _ int, step *partyStep) error { *s = append(*s, step.Now); return nil },
+		Leave:   func(*times, int, *partyStep) {},
+		Outcome: func(*times) *games.Outcome { return nil },
+		View:    func(s *times, _ int) map[string]times { return map[string]times{"times": *s} },
+		Bot: func(context.Context, games.BotTurn[struct{}, map[string]times]) (*struct{}, time.Duration) {
+			return &struct{}{}, time.Second
+		},
+	})
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		n.games.Put(diary)
+		ada, bob := n.connect("ada"), n.connect("bob")
+		ada.create("diary", "{}")
+		accepted(t, errOf(ada.AddBot(room, "")))
+		accepted(t, errOf(ada.Start(room)))
+		ada.Close()
+		pass(time.Minute)
+		accepted(t, bob.join())
+		pass(3 * time.Second)
+		seen := bob.sees().View["times"].([]any)
+		if len(seen) < 26 || !slices.IsSortedFunc(seen, func(a, b any) int { return cmp.Compare(a.(float64), b.(float64)) }) {
+			t.Errorf("the game saw the times %.0f", seen)
+		}
 	})
 }

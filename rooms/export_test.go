@@ -2,6 +2,7 @@ package rooms
 
 import (
 	"slices"
+	"time"
 
 	"github.com/parlor/parlor/internal/presence"
 )
@@ -43,3 +44,8 @@ func (s *Service) FillMailbox(id string) {
 }
 
 func (s *Snapshot) Epoch() uint64 { return s.epoch }
+
+// RunUpDebt has a client's address store so much that it must wait for a time.
+func (s *Service) RunUpDebt(c *Client, wait time.Duration) {
+	s.storage.Charge(c.origin(), storageRate.Burst+int(wait/storageRate.Every))
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,6 +56,27 @@ func TestABotThatCannotMoveResigns(t *testing.T) {
 		accepted(t, errOf(ada.AddBot(room, "")))
 		pass(5 * time.Second)
 		same(t, "outcome", ada.sees().Outcome, outcome(games.Forfeit, 0))
+	})
+}
+
+func TestABotThatHasResignedIsNotAskedAgain(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		n.games.Put(games.New(games.Rules[struct{}, int, struct{}, int]{
+			Name: "careless", Version: "1", MinPlayers: 2, MaxPlayers: 2,
+			Setup:   func(*partyStep) int { return 0 },
+			Active:  func(*int) []int { return []int{0, 1} }, // even one who has left
+			Move:    func(*int, int, struct{}, *partyStep) error { return nil },
+			Leave:   func(*int, int, *partyStep) {},
+			Outcome: func(*int) *games.Outcome { return nil },
+			View:    func(*int, int) int { return 0 },
+			Bot:     func(context.Context, games.BotTurn[struct{}, int]) (*struct{}, time.Duration) { panic("oops") },
+		}))
+		ada := n.connect("ada")
+		ada.create("careless", "{}")
+		accepted(t, errOf(ada.AddBot(room, "")))
+		pass(time.Minute)
+		same(t, "versions: its arrival and its resignation", ada.versions(), []int{2, 3})
 	})
 }
 
@@ -168,5 +190,29 @@ func TestResumingKeepsPaceWithTheClient(t *testing.T) {
 			phone.reads <- struct{}{}
 		}
 		same(t, "rooms sent in the end", len(heard(phone.person, &phone.updates)), 40)
+	})
+}
+
+func TestKeepingShortLivedRoomsAliveIsCharged(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		var commits atomic.Int64
+		n := lone(t, limited, func(cfg *rooms.Config) { cfg.OnCommit = func(time.Duration) { commits.Add(1) } })
+		ada, bob := n.connect("ada"), n.connect("bob")
+		for range 20 {
+			accepted(t, errOf(ada.Create(rooms.CreateRequest{Game: "marbles", TTL: time.Second})))
+		}
+		before := commits.Load()
+		pass(5 * time.Second)
+		same(t, "whether they take commits", commits.Load() > before, true)
+
+		n.RunUpDebt(bob.Client, 10*time.Second)
+		before = commits.Load()
+		pass(5 * time.Second)
+		count, _ := n.Count()
+		same(t, "commits in debt, and rooms", []any{commits.Load() - before, count}, []int{0, 20})
+		ada.Close()
+		pass(time.Minute)
+		count, _ = n.Count()
+		same(t, "rooms once she has gone", count, 0)
 	})
 }

@@ -207,3 +207,14 @@ func TestARoomIsFoundAsItsIDIsTyped(t *testing.T) {
 		}
 	})
 }
+
+func TestAReadyRoomStartsWhenTheLastWhoIsNotReadyLeaves(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, b *node) {
+		ada, bob := a.connect("ada"), b.connect("bob")
+		ada.open(rooms.CreateRequest{Game: "wordgrid", Start: "ready"}, bob)
+		accepted(t, ada.ready())
+		accepted(t, errOf(bob.Leave(room)))
+		settle()
+		same(t, "status", ada.sees().Status, rooms.Playing)
+	})
+}

@@ -200,11 +200,12 @@ func (l *liveRoom) wake() error {
 	if visited == 0 && l.room.Due > now {
 		return nil
 	}
-	_, err := l.apply(request{command: room.Touch{Visited: visited}})
+	// A room with a short TTL needs this all the time, so it waits if its creator has stored too much.
+	_, err := l.apply(request{command: room.Touch{Visited: visited, Stalled: now-l.room.Clock >= botPatience}, limited: true})
 	if err != nil {
 		p.holdOff = now + retryDelay
 	}
-	if !room.Is(err, Unavailable) {
+	if !room.Is(err, Unavailable) && !room.Is(err, RateLimited) {
 		p.visited = 0
 	}
 	return err

@@ -39,10 +39,12 @@ func (r *Room) Overdue(at Presence) Command {
 	}
 	// Outside a match, someone who is absent holds nobody up.
 	switch connected := at.Connected & r.humans(); {
-	case playing || at.Absent == 0 || connected == 0:
+	case playing || connected == 0:
 	case at.Absent.Has(r.Host):
 		return passHost{connected.lowest()}
-	case r.starters(at.Absent) != 0 && r.starters(0) == 0:
+	case r.starters(at.Absent) == 0:
+	// Under StartFull, votes that someone's leaving has made unanimous wait to be repeated.
+	case r.Policy.Start == StartReady || r.starters(0) == 0:
 		return startWithout{at.Absent}
 	}
 	return nil

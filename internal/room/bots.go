@@ -66,7 +66,7 @@ func (r *Room) ActiveBots() Seats {
 }
 
 func (r *Room) botsOnTurn() Seats {
-	return r.SeatsWhere(func(p *Player) bool { return (p.Bot() || p.StandIn) && r.Active(p.Seat) })
+	return r.SeatsWhere(func(p *Player) bool { return (p.Bot() || p.StandIn) && !p.Out && r.Active(p.Seat) })
 }
 
 // A BotTurn names one chance for a bot to move. Other players' moves leave it

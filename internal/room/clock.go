@@ -57,11 +57,17 @@ func (c Expire) apply(d *Draft) error {
 
 // Touch stores the room as it is, which moves its place in the index on, and
 // records when someone was last connected.
-type Touch struct{ Visited int64 }
+type Touch struct {
+	Visited int64
+	Stalled bool // nothing has happened for as long as a bot should take
+}
 
 func (c Touch) apply(d *Draft) error {
 	if d.Due > d.Clock && c.Visited <= d.Touched {
 		return d.keep()
+	}
+	if c.Stalled && d.ActiveBots() != 0 {
+		d.pauseIfIdle(botMoveCost) // or a bot with nothing to do would think for ever
 	}
 	d.Effect, d.Touched = Quiet, max(d.Touched, c.Visited)
 	return nil

@@ -70,16 +70,21 @@ func (d *Draft) runOutTurnClock() {
 	d.Effect, d.Pause.until = Quiet, 0
 }
 
-// resume has a paused match go on. A bot that was kept from moving gets that time back.
+// resume has a paused match go on.
 type resume struct{}
 
 func (resume) apply(d *Draft) error {
 	if !d.Paused() {
 		return d.keep()
 	}
-	if d.botsOnTurn() != 0 {
+	d.unpause()
+	return nil
+}
+
+// unpause gives back the time in which a bot was kept from moving.
+func (d *Draft) unpause() {
+	if d.Paused() && d.botsOnTurn() != 0 {
 		d.Pause.lag += d.Clock - d.Pause.since
 	}
 	d.Pause = Pause{lag: d.Pause.lag}
-	return nil
 }

@@ -86,6 +86,7 @@ func (d *Draft) joinMatch(p Player, seat int) error {
 	if !d.joinable() {
 		return Refuse(RoomFull, "The match has begun; you can watch it")
 	}
+	d.unpause()
 	p.Dealt = true
 	d.seat(p, seat)
 	d.Seats = d.Seats.With(seat)
