@@ -142,6 +142,15 @@ test("the workbench in a browser", async (t) => {
     await shows("#toolbar", "The match is over");
   });
 
+  await t.test("a new match's boards hear what its set-up emits", async (t) => {
+    const { server, seat, click, shows } = await open(t);
+    save(server, "pot/game.ts", source("game.ts").replace("setup: (ctx) => ({", 'setup: (ctx) => (ctx.emit("dealt"), {'));
+    await shows("#log", "dealt");
+    await seat(1).getByText("Pot: 0").waitFor();
+    await click("New match");
+    await seat(1).getByText("Heard: dealt").waitFor();
+  });
+
   await t.test("a bot that fails gives its seat back, and bots that wait get the timeout", async (t) => {
     const { server, page, click, shows } = await open(t);
     const withBot = (body) => save(server, "pot/game.ts", source("game.ts").replace("  moves:", `  bot() { ${body} },\n  moves:`));

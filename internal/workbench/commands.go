@@ -61,6 +61,7 @@ func (w *Workbench) restart(r request) (string, error) {
 	}
 	w.match.Scenario = scenario.Scenario{Setup: r.Setup}
 	w.match.replay()
+	w.match.fresh = true
 	return "", nil
 }
 

@@ -21,6 +21,8 @@ function attach(bench) {
   let life = new AbortController();
   let mountedAt = -1;
   let now = 0;
+  /** These wait for their state, which may be that of a new match and a new board. @type {any[]} */
+  const events = [];
 
   /** @param {any} error */
   const report = (error) => bench.failed(String(error), String(error?.stack ?? ""));
@@ -44,9 +46,13 @@ function attach(bench) {
       }
       now = room.now;
       setServerTime(now);
+      for (const event of events.splice(0)) play?.hear("event", event);
       play?.update(structuredClone(room), game);
     },
-    hear: (kind, push) => play?.hear(kind, structuredClone(push)),
+    hear(kind, push) {
+      if (kind === "event") events.push(structuredClone(push));
+      else play?.hear(kind, structuredClone(push));
+    },
   };
 }
 
