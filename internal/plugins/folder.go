@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -15,8 +16,12 @@ import (
 	"github.com/parlor/parlor/games/script"
 )
 
-// interval is the time between looks at the folder.
-const interval = 400 * time.Millisecond
+const (
+	// interval is the time between looks at the folder.
+	interval = 400 * time.Millisecond
+	// releaseAfter is how long esbuild takes to let go of its last build.
+	releaseAfter = time.Second
+)
 
 // Status is what became of one script.
 type Status struct {
@@ -56,6 +61,10 @@ func Open(dir string, registry *games.Registry, timeLimit time.Duration, log *sl
 func (f *Folder) Watch(ctx context.Context) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
+	if len(f.settled) > 0 {
+		// Bundling leaves several times what the games need, which an idle server would hold for minutes.
+		defer time.AfterFunc(releaseAfter, debug.FreeOSMemory).Stop()
+	}
 	for {
 		select {
 		case <-ctx.Done():
