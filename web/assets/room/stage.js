@@ -57,8 +57,11 @@ export function createStage(table, signal, mounted) {
 
   function draw() {
     if (!board) return;
-    for (const [kind, push] of held.splice(0)) pushes.emit(kind, push);
+    const waiting = held.splice(0);
+    for (const [kind, push] of waiting) if (kind === "event") pushes.emit(kind, push);
     board.update(latest);
+    // A board needs the room to judge a signal by.
+    for (const [kind, push] of waiting) if (kind === "signal") pushes.emit(kind, push);
   }
 
   function clear() {
