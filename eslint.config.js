@@ -1,8 +1,10 @@
 import js from "@eslint/js";
+import reactHooks from "eslint-plugin-react-hooks";
 import globals from "globals";
+import ts from "typescript-eslint";
 
 export default [
-  { ignores: [".cache/", "dist/", "data/", "plugins/"] },
+  { ignores: [".cache/", "**/dist/", "data/", "plugins/"] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },
@@ -32,7 +34,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["web/**", "**/ui.js", "internal/door/admin/**", "internal/workbench/**"],
+    files: ["web/**", "**/ui.js", "examples/**/*.{ts,tsx}", "internal/door/admin/**", "internal/workbench/**"],
     rules: {
       "no-restricted-properties": [
         "error",
@@ -41,6 +43,18 @@ export default [
           message: "What players write must stay text: build elements instead.",
         })),
       ],
+    },
+  },
+  // The compiler checks TypeScript's names, and ESLint's own rule takes a type's parameters for unused variables.
+  {
+    files: ["examples/**/*.{ts,tsx}"],
+    languageOptions: { parser: ts.parser },
+    plugins: { ts: ts.plugin, "react-hooks": reactHooks },
+    rules: {
+      ...reactHooks.configs.recommended.rules,
+      "no-undef": "off",
+      "no-unused-vars": "off",
+      "ts/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
     },
   },
 ];
