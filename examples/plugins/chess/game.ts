@@ -1,0 +1,115 @@
+// Chess. chess.js knows how the pieces move: run `npm install` in this folder to get it.
+// Resigning and agreed draws need no code, since every Parlor game has them.
+
+import { Chess, DEFAULT_POSITION, type Color, type Square } from "chess.js";
+import type { Rules, Seat } from "../../../types/game.js";
+import { chooseMove } from "./bot.js";
+
+/** In standard algebraic notation, just as `legal` lists it. */
+export type Move = { san: string };
+export type Options = { minutes: number; increment: number };
+export type Ending = "checkmate" | "stalemate" | "repetition" | "fifty moves" | "material" | "time" | "time against a lone king";
+
+export type View = {
+  seats: Record<Color, Seat>;
+  fen: string;
+  legal: string[];
+  /** The last few moves. The replay has them all. */
+  recent: { number: number; color: Color; san: string; from: Square; to: Square }[];
+  /** The milliseconds that each side had left when this turn began. */
+  clocks: Record<Color, number> | null;
+  ending: Ending | null;
+};
+
+type State = View & {
+  turnBegan: number;
+  /** How often each position has arisen, by its hash, since the last capture or pawn move. */
+  seen: Record<string, number>;
+};
+
+const RECENT = 6;
+
+export default {
+  title: "Chess",
+  description: "Checkmate the other king before your clock runs out.",
+  rules: `Tap a piece and then a square, or drag it there. To castle, move the king two squares. On a keyboard, the arrows go from square to square and Enter picks one.
+
+Each player has a clock, which gains the increment after each of their moves. If yours runs out you lose, unless the other side has only its king.
+
+Stalemate, a position that arises three times, fifty moves each with no capture or pawn move, and too few pieces to mate are all drawn at once. You can also offer a draw, or resign.`,
+  players: { min: 2, max: 2 },
+  options: {
+    type: "object",
+    properties: {
+      minutes: { title: "Minutes each", description: "0 for no clocks.", type: "integer", minimum: 0, maximum: 180, default: 10 },
+      increment: { title: "Seconds added per move", type: "integer", minimum: 0, maximum: 60, default: 5 },
+    },
+  },
+
+  setup({ seats, opener, options, now }) {
+    const chess = new Chess();
+    const time = options.minutes * 60_000;
+    return {
+      seats: { w: opener, b: opener === seats[0] ? seats[1] : seats[0] },
+      fen: DEFAULT_POSITION,
+      legal: chess.moves(),
+      recent: [],
+      clocks: time > 0 ? { w: time, b: time } : null,
+      ending: null,
+      turnBegan: now,
+      seen: { [chess.hash()]: 1 },
+    };
+  },
+
+  active: (state) => [state.seats[turn(state)]],
+
+  move(state, _seat, { san }, ctx) {
+    if (!state.legal.includes(san)) return ctx.illegal("That is not a legal move");
+    const before = new Chess(state.fen);
+    const number = before.moveNumber();
+    const { color, from, to, piece, captured, after } = before.move(san);
+    state.recent = [...state.recent, { number, color, san, from, to }].slice(-RECENT);
+
+    if (state.clocks) state.clocks[color] += ctx.options.increment * 1000 - (ctx.now - state.turnBegan);
+    state.turnBegan = ctx.now;
+
+    // chess.js finds repetition only in a game that it has played from the start, which would
+    // make each move dearer than the last. No position from before a capture or a pawn move
+    // can come again, so with the fifty-move rule this table stays at about 100 entries or fewer.
+    const chess = new Chess(after);
+    if (captured || piece === "p") state.seen = {};
+    const times = (state.seen[chess.hash()] ?? 0) + 1;
+    state.seen[chess.hash()] = times;
+
+    state.fen = after;
+    state.legal = chess.moves();
+    if (state.legal.length === 0) state.ending = chess.inCheck() ? "checkmate" : "stalemate";
+    else if (chess.isInsufficientMaterial()) state.ending = "material";
+    else if (times === 3) state.ending = "repetition";
+    else if (chess.isDrawByFiftyMoves()) state.ending = "fifty moves";
+  },
+
+  deadline: (state) => state.clocks && state.turnBegan + state.clocks[turn(state)],
+
+  timeout(state) {
+    const late = turn(state);
+    const theirs = new Chess(state.fen).board().flat().filter((piece) => piece && piece.color !== late);
+    if (state.clocks) state.clocks[late] = 0;
+    state.ending = theirs.length > 1 ? "time" : "time against a lone king";
+  },
+
+  outcome(state) {
+    const { ending, seats } = state;
+    const winners = [turn(state) === "w" ? seats.b : seats.w];
+    if (ending === "checkmate") return { winners, detail: ending };
+    if (ending === "time") return { winners, reason: "timeout", detail: ending };
+    return ending && { winners: [], detail: ending };
+  },
+
+  view: ({ seats, fen, legal, recent, clocks, ending }) => ({ seats, fen, legal, recent, clocks, ending }),
+
+  moves: (view) => view.legal.map((san) => ({ san })),
+  bot: (view, _seat, ctx) => ({ san: chooseMove(view, ctx) }),
+} satisfies Rules<State, Move, View, Options>;
+
+const turn = ({ fen }: State) => fen.split(" ")[1] as Color;
