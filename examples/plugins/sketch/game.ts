@@ -1,0 +1,210 @@
+// Draw and guess. Guesses are actions, since anyone may make one at any time.
+// The picture never passes through the rules: it goes between pages as signals, in share.ts.
+
+import type { Context, Rules, Seat } from "../../../types/game.js";
+import { judge, offerWords } from "./words.js";
+
+export type Move = { choose: number } | { hint: true } | { giveUp: true };
+export type Options = { rounds: number; drawSeconds: number };
+type Actions = { guess: string };
+
+/** `gained` is what this picture has earned them. */
+type Player = { seat: Seat; score: number; gained: number };
+type Guess = { seat: Seat; text: string | null; verdict: ReturnType<typeof judge> };
+
+type Table = {
+  phase: "choose" | "draw" | "reveal" | "over";
+  round: number;
+  /** Counts the pictures of the match. */
+  picture: number;
+  drawer: Seat;
+  players: Player[];
+  guesses: Guess[];
+};
+type State = Table & {
+  /** Who has yet to draw in this round. */
+  queue: Seat[];
+  choices: string[];
+  word: string;
+  /** The places of the letters that were given as hints. */
+  hints: number[];
+  used: string[];
+  due: number;
+};
+export type View = Table & {
+  /** For the drawer only. */
+  choices: string[];
+  /** For those who know it. */
+  word: string | null;
+  /** The word with `_` for each hidden letter. */
+  clue: string;
+  hintsLeft: number;
+};
+
+const CHOOSE_MS = 15_000;
+const REVEAL_MS = 5000;
+const LONGEST_GUESS = 40;
+const GUESSES_KEPT = 12;
+
+export default {
+  title: "Draw & Guess",
+  description: "One draws a secret word, and the rest race to name it.",
+  rules: `In each round everybody draws once. Choose one of three words and draw it, with no letters or numbers. The others type as many guesses as they like.
+
+A right guess scores from 100 down to 50 as the time runs out, and earns the drawer 25. The drawer may show a letter or two, and each takes 10 off the guesses that follow. A guess that is nearly right is hidden from those who are still guessing, and so is the chat of those who know the word.
+
+You can join a match that has begun: you guess at once, and draw from the next round. The highest score wins.
+
+To draw with a keyboard, move the pen with the arrows, and lower or lift it with Space.`,
+  players: { min: 3, max: 12, stay: 2 },
+  options: {
+    type: "object",
+    properties: {
+      rounds: { title: "Rounds", type: "integer", minimum: 1, maximum: 5, default: 2 },
+      drawSeconds: { title: "Seconds to draw", type: "integer", minimum: 20, maximum: 240, default: 80 },
+    },
+  },
+
+  setup(ctx) {
+    const players = ctx.seats.map((seat) => ({ seat, score: 0, gained: 0 }));
+    const table: Table = { phase: "choose", round: 0, picture: 0, drawer: ctx.opener, players, guesses: [] };
+    const state = { ...table, queue: [], choices: [], word: "", hints: [], used: [], due: 0 };
+    nextDrawer(state, ctx);
+    return state;
+  },
+
+  active: ({ phase, drawer }) => (phase === "choose" || phase === "draw" ? [drawer] : []),
+
+  move(state, _seat, move, ctx) {
+    if (typeof move !== "object") return ctx.illegal("That is not a move");
+    if (state.phase === "choose") {
+      const word = state.choices.find((_, i) => "choose" in move && i === move.choose);
+      return word ? beginDrawing(state, word, ctx) : ctx.illegal("Choose one of the words");
+    }
+    if ("giveUp" in move) return reveal(state, ctx);
+    if (!("hint" in move)) return ctx.illegal("Give a hint, or give up");
+    if (hintsLeft(state) === 0) return ctx.illegal("There are no more hints");
+    const hidden = [...clue(state)].flatMap((letter, i) => (letter === "_" ? [i] : []));
+    state.hints.push(hidden[Math.floor(ctx.random() * hidden.length)]);
+  },
+
+  actions: {
+    guess(state, seat, text, ctx) {
+      if (state.phase !== "draw") return ctx.illegal("Nobody is drawing now");
+      if (knows(state, seat)) return ctx.illegal("You know the word");
+      if (typeof text !== "string" || !text.trim() || text.length > LONGEST_GUESS) {
+        return ctx.illegal(`A guess has 1 to ${LONGEST_GUESS} letters`);
+      }
+      const verdict = judge(text, state.word);
+      state.guesses = [...state.guesses, { seat, text: verdict === "right" ? null : text.trim(), verdict }].slice(-GUESSES_KEPT);
+      if (verdict !== "right") return;
+      const timeLeft = (state.due - ctx.now) / (1000 * ctx.options.drawSeconds);
+      award(state, seat, Math.round(50 + 50 * timeLeft) - 10 * state.hints.length);
+      award(state, state.drawer, 25);
+      if (allKnow(state)) reveal(state, ctx);
+    },
+  },
+
+  deadline: (state) => state.due,
+  timeout(state, ctx) {
+    if (state.phase === "choose") beginDrawing(state, state.choices[0], ctx);
+    else if (state.phase === "draw") reveal(state, ctx);
+    else nextDrawer(state, ctx);
+  },
+
+  join(state, seat) {
+    state.players.push({ seat, score: 0, gained: 0 });
+  },
+
+  leave(state, seat, ctx) {
+    state.players = state.players.filter((player) => player.seat !== seat);
+    state.queue = state.queue.filter((other) => other !== seat);
+    state.guesses = state.guesses.filter((guess) => guess.seat !== seat);
+    if (state.phase === "choose" && seat === state.drawer) nextDrawer(state, ctx);
+    else if (state.phase === "draw" && (seat === state.drawer || allKnow(state))) reveal(state, ctx);
+  },
+
+  // The room hears the drawer's signals, and only the drawer hears anyone else's.
+  // Those who know the word chat among themselves.
+  audience(state, seat, kind) {
+    const seats = state.players.map((player) => player.seat);
+    if (kind === "signal") return seat === state.drawer ? null : seats.filter((other) => other === state.drawer);
+    return state.phase === "draw" && knows(state, seat) ? seats.filter((other) => knows(state, other)) : null;
+  },
+
+  outcome({ phase, players }) {
+    if (phase !== "over") return null;
+    const best = Math.max(...players.map((player) => player.score));
+    const winners = players.filter((player) => player.score === best).map((player) => player.seat);
+    const scores = Object.fromEntries(players.map(({ seat, score }) => [seat, score]));
+    return { winners: winners.length < players.length ? winners : [], scores };
+  },
+
+  view(state, viewer) {
+    const { phase, round, picture, drawer, players } = state;
+    const guesses = state.guesses.map((guess) => (mayRead(state, viewer, guess) ? guess : { ...guess, text: null }));
+    const choices = viewer === drawer ? state.choices : [];
+    const word = knows(state, viewer) ? state.word : null;
+    return { phase, round, picture, drawer, players, guesses, choices, word, clue: clue(state), hintsLeft: hintsLeft(state) };
+  },
+
+  // What `parlor game check` should try: a right guess, a close one and a wrong one.
+  samples: ({ word }) => [word, `${word}s`, "teacup"].map((data) => ({ action: "guess", data })),
+
+  scramble(state, viewer, ctx) {
+    if (knows(state, viewer)) return;
+    const letter = () => String.fromCharCode(97 + Math.floor(26 * ctx.random()));
+    state.word = clue(state).replaceAll("_", letter);
+    state.choices = state.choices.map((word) => word.replace(/./g, letter));
+    for (const guess of state.guesses) if (!mayRead(state, viewer, guess)) guess.text = letter();
+  },
+} satisfies Rules<State, Move, View, Options, Actions>;
+
+function nextDrawer(state: State, ctx: Context<Options>) {
+  if (state.queue.length === 0) {
+    if (state.round === ctx.options.rounds) {
+      state.phase = "over";
+      return;
+    }
+    state.round++;
+    state.queue = [...ctx.seats.filter((seat) => seat >= ctx.opener), ...ctx.seats.filter((seat) => seat < ctx.opener)];
+  }
+  state.phase = "choose";
+  state.picture++;
+  state.drawer = state.queue.shift()!;
+  state.choices = offerWords(state.used, ctx.random);
+  state.word = "";
+  state.hints = [];
+  state.guesses = [];
+  state.due = ctx.now + CHOOSE_MS;
+  for (const player of state.players) player.gained = 0;
+}
+
+function beginDrawing(state: State, word: string, ctx: Context<Options>) {
+  state.phase = "draw";
+  state.word = word;
+  state.choices = [];
+  state.due = ctx.now + 1000 * ctx.options.drawSeconds;
+}
+
+function reveal(state: State, ctx: Context<Options>) {
+  state.phase = "reveal";
+  state.used.push(state.word);
+  state.due = ctx.now + REVEAL_MS;
+}
+
+function award(state: State, seat: Seat, points: number) {
+  const player = state.players.find((player) => player.seat === seat)!;
+  player.score += points;
+  player.gained += points;
+}
+
+function knows({ phase, drawer, players }: State, viewer: Seat | null): boolean {
+  if (phase === "reveal" || phase === "over" || viewer === drawer) return true;
+  return players.some(({ seat, gained }) => seat === viewer && gained > 0);
+}
+
+const allKnow = (state: State) => state.players.every(({ seat }) => knows(state, seat));
+const mayRead = (state: State, viewer: Seat | null, guess: Guess) => guess.verdict !== "close" || guess.seat === viewer || knows(state, viewer);
+const clue = ({ word, hints }: State) => word.replace(/\p{L}/gu, (letter, i) => (hints.includes(i) ? letter : "_"));
+const hintsLeft = ({ word, hints }: State) => (word.length > 4 ? 2 : 1) - hints.length;
