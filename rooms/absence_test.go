@@ -280,3 +280,18 @@ func TestTimeRunsOnWhenANewcomerJoinsAPausedMatch(t *testing.T) {
 		}
 	})
 }
+
+func TestALongGracePeriodEndsThoughItsRoomHasLeftMemory(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, b *node) {
+		ada, bob, eve := a.connect("ada"), b.connect("bob"), b.connect("eve")
+		ada.open(rooms.CreateRequest{Game: "tictactoe", Grace: 5 * grace, TTL: 24 * time.Hour}, bob)
+		win(ada, bob)
+		pass(6 * grace)
+		ada.Close()
+		bob.Close()
+		pass(5*grace - time.Second)
+		refused(t, eve.join(), rooms.RoomFull)
+		pass(3 * grace)
+		accepted(t, eve.join())
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -156,4 +157,28 @@ func TestRoomsMadeAtOnceStopAtTheLimit(t *testing.T) {
 
 	ada.create("marbles", "{}") // a repeat
 	refused(t, errOf(n.connect("bob").Create(rooms.CreateRequest{ID: room.ID, Game: "marbles"})), rooms.RateLimited)
+}
+
+// unscorable is a hand-written game that is over at once, with a score that JSON cannot hold.
+type (
+	unscorable      struct{ games.Game }
+	unscorableState struct{ games.State }
+)
+
+func (g unscorable) Start(table games.Table, ctx games.Context) (games.State, error) {
+	state, err := g.Game.Start(table, ctx)
+	return unscorableState{state}, err
+}
+
+func (unscorableState) Status() games.Status {
+	return games.Status{Outcome: &games.Outcome{Reason: games.Draw, Scores: []float64{math.NaN()}}}
+}
+
+func TestAnOutcomeThatCannotBeSentFailsItsStep(t *testing.T) {
+	bubble(t, "one node", func(t *testing.T) {
+		n := lone(t)
+		n.games.Put(unscorable{counter("1")})
+		n.connect("ada").create("counter", "{}")
+		refused(t, n.connect("bob").join(), rooms.GameFailed)
+	})
 }

@@ -77,6 +77,15 @@ func (s *Service) ttlOf(r *room.Room) int64 { return cmp.Or(r.Policy.TTL, s.ttl)
 // that much longer, so that presence need hardly ever be stored.
 func (s *Service) slack(r *room.Room) int64 { return s.ttlOf(r) / 16 }
 
+// visitSlack is how stale that record may be once everyone has gone. A grace
+// period that outlasts what the nodes remember is counted from it.
+func (s *Service) visitSlack(r *room.Room) int64 {
+	if s.graceOf(r) > s.grace {
+		return min(s.slack(r), s.grace)
+	}
+	return s.slack(r)
+}
+
 // expiry returns when a room goes if nobody uses it. A running clock is left to run out first.
 func (s *Service) expiry(r *room.Room) int64 {
 	ttl := s.ttlOf(r)
@@ -103,7 +112,7 @@ func earliest(a, b int64) int64 {
 
 // noteLastVisit starts a room's time to live when its last watcher leaves.
 func (l *liveRoom) noteLastVisit() {
-	if now := l.s.store.Now(); l.room != nil && now-l.room.Touched > l.s.slack(l.room) {
+	if now := l.s.store.Now(); l.room != nil && now-l.room.Touched > l.s.visitSlack(l.room) {
 		l.waiting().visited = now
 	}
 }

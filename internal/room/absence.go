@@ -73,6 +73,7 @@ func (c passHost) apply(d *Draft) error {
 	return nil
 }
 
+// startWithout begins the match that the votes call for, leaving the absent aside.
 type startWithout struct{ absent Seats }
 
 func (c startWithout) apply(d *Draft) error {

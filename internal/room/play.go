@@ -148,7 +148,10 @@ func ask(step func() (games.State, error)) (m moment, err error) {
 	if reporter, ok := m.state.(games.Reporter); ok {
 		m.report = reporter.Report()
 	}
-	return m, nil
+	if m.status.Outcome != nil {
+		err = m.status.Outcome.Check() // a hand-written game may not have
+	}
+	return m, err
 }
 
 // advance moves the match on, and logs the step.

@@ -42,7 +42,7 @@ type Room struct {
 	Players []Player // by ascending seat
 	Host    int
 	Seating uint64 // counts changes of who sits where
-	// Banned and Muted are the latest whom the host has.
+	// Banned and Muted are those whom the host has banned or muted, earliest first.
 	Banned, Muted []PlayerID
 	Gone          []Departure // those who lost their seats at the last change of Seating
 
