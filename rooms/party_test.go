@@ -156,7 +156,7 @@ func TestJoiningARunningMatch(t *testing.T) {
 		refused(t, bob.join(), rooms.RoomFull)
 		stored, err := a.ReadStored(a.store, room.ID)
 		accepted(t, err)
-		same(t, "the stored match", json.RawMessage(stored.View(3)), dan.sees().View)
+		same(t, "the stored match", stored.View(3), dan.sees().View)
 	})
 }
 
