@@ -65,7 +65,7 @@ func (p Page) Bundle(inputs *Inputs) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.assetsURL = p.AssetsURL
+	b.assetsURL, b.plainPage = p.AssetsURL, filepath.Ext(p.File) == ".js"
 	if b.private, err = realPath(p.Rules); err != nil {
 		return nil, err
 	}

@@ -230,6 +230,18 @@ func TestAPageMayHaveJSXInAJSFile(t *testing.T) {
 	}
 }
 
+func TestAPlainPageMayLeaveImportsToTheBrowser(t *testing.T) {
+	for _, url := range []string{"/lib/draw.js", "../../draw.js", "https://cdn.example/draw.js"} {
+		source := `import draw from "` + url + `"; export default () => draw();`
+		if code, err := page(t, "ui.js", tree{"ui.js": source}); err != nil || !strings.Contains(code, `from"`+url+`"`) {
+			t.Errorf("%s in ui.js: %v\n%s", url, err, code)
+		}
+		if _, err := page(t, "ui.ts", tree{"ui.ts": source}); err == nil {
+			t.Errorf("%s was accepted in ui.ts", url)
+		}
+	}
+}
+
 func TestMistakesInAPage(t *testing.T) {
 	const leak = "the page cannot import the rules"
 	for want, files := range map[string]tree{

@@ -22,6 +22,9 @@ const modulesDir = "node_modules"
 // remote matches a URL that names a host.
 var remote = regexp.MustCompile(`^(\w+:)?//`)
 
+// served matches an import that only a web server could satisfy, from games/NAME/ui.js.
+var served = regexp.MustCompile(`^(https?://|/|\.\./\.\./)`)
+
 // A build is one run of esbuild, which resolves imports as it always does. The
 // build watches where it looks, and reads for it only what a game may import.
 // Its paths are absolute and hold no links, but for file.
@@ -31,6 +34,7 @@ type build struct {
 	root        string   // the entry's folder
 	nodeModules []string // where packages may be, nearest first
 	private     string   // a file that must not be imported
+	plainPage   bool     // the entry is a ui.js, which may leave imports to the browser
 	assetsURL   string
 	inputs      *Inputs
 
@@ -70,6 +74,9 @@ func (b *build) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		if name, ok := within(filepath.Join(b.root, "assets"), target); ok {
 			return api.OnResolveResult{Path: b.assetsURL + name, External: true}, nil
 		}
+	}
+	if b.plainPage && args.Importer == b.entry && served.MatchString(args.Path) {
+		return api.OnResolveResult{Path: args.Path, External: true}, nil
 	}
 	if remote.MatchString(args.Path) {
 		return byDefault, fmt.Errorf("cannot import %q: nothing is fetched from the network; install the package, or copy the file into the game's folder", args.Path)
