@@ -18,7 +18,6 @@ type Snapshot struct {
 	absent     room.Seats
 	skew       int64
 	grace, ttl int64 // in milliseconds
-	shared     sharedJSON
 }
 
 func (l *liveRoom) snapshot(r *room.Room) *Snapshot {

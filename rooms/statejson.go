@@ -15,20 +15,23 @@ import (
 // The state of a room goes to everyone in it on every move, so its JSON is
 // written by hand, and the part that all share is written once.
 
+// A sharedJSON holds that part for the snapshot that was last written. Kept in
+// each snapshot, it would be a quarter of all that a move allocates.
 type sharedJSON struct {
-	once sync.Once
+	of   *Snapshot
 	text []byte
 }
 
+var lastShared = sync.Pool{New: func() any { return new(sharedJSON) }}
+
 // AppendJSON appends the room as one seat, or a [games.Spectator], may see it.
 func (s *Snapshot) AppendJSON(b []byte, seat int) []byte {
-	if from := len(b); !s.shared.write(func() []byte {
-		b = s.appendShared(b)
-		return append([]byte(nil), b[from:]...)
-	}) {
-		b = append(b, s.shared.text...)
+	shared := lastShared.Get().(*sharedJSON)
+	if shared.of != s {
+		shared.of, shared.text = s, s.appendShared(shared.text[:0])
 	}
-	b = append(b, `,"seat":`...)
+	b = append(append(b, shared.text...), `,"seat":`...)
+	lastShared.Put(shared)
 	b = room.AppendSeat(b, seat)
 	r := s.room
 	if p := r.At(seat); p != nil {
@@ -42,12 +45,6 @@ func (s *Snapshot) AppendJSON(b []byte, seat int) []byte {
 	}
 	b = jsonappend.Raw(append(b, `,"view":`...), s.View(seat))
 	return append(b, '}')
-}
-
-// write calls f if no one has yet, and reports whether it did.
-func (j *sharedJSON) write(f func() []byte) (first bool) {
-	j.once.Do(func() { j.text, first = f(), true })
-	return first
 }
 
 func (s *Snapshot) appendShared(b []byte) []byte {

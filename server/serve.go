@@ -78,6 +78,7 @@ func serve(addr string, cfg Config) error {
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          throttle.ErrorLog(throttle.Logger(s.log), slog.LevelWarn, "the HTTP server reported an error"),
 	}
+	go returnSpareMemory(signalled)
 	failed := make(chan error, 1)
 	go func() { failed <- s.guard.Serve(web, listener, s.connLimits()) }()
 	s.log.Info("Parlor is ready", append(addresses(listener.Addr().(*net.TCPAddr)), "store", s.storeKind)...)

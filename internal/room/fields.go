@@ -29,14 +29,18 @@ func (c *coder) require(ok bool) bool {
 	return ok
 }
 
-// begin codes a field's tag, and reports whether its value follows.
-func (c *coder) begin(f field, kind protowire.Type, set bool) bool {
-	if !c.reading {
-		if set {
-			c.buf = protowire.AppendTag(c.buf, f, kind)
-		}
-		return set
+// put writes a varint. Every move writes a whole room, and this is small enough to be inlined.
+func (c *coder) put(n uint64) {
+	for ; n >= 0x80; n >>= 7 {
+		c.buf = append(c.buf, byte(n)|0x80)
 	}
+	c.buf = append(c.buf, byte(n))
+}
+
+func (c *coder) putTag(f field, kind protowire.Type) { c.put(protowire.EncodeTag(f, kind)) }
+
+// takeTag reads a field's tag if that is next, and reports whether it was.
+func (c *coder) takeTag(f field, kind protowire.Type) bool {
 	c.last = f
 	next, nextKind, size := protowire.ConsumeTag(c.buf)
 	if size < 0 || next != f || !c.require(nextKind == kind) {
@@ -47,24 +51,25 @@ func (c *coder) begin(f field, kind protowire.Type, set bool) bool {
 }
 
 func number[T ~int | ~int64 | ~uint8 | ~uint64](c *coder, f field, v *T) {
-	if !c.begin(f, protowire.VarintType, *v != 0) {
-		return
-	}
-	if !c.reading {
-		c.buf = protowire.AppendVarint(c.buf, uint64(*v))
-	} else if n, size := protowire.ConsumeVarint(c.buf); c.require(size > 0) {
-		*v, c.buf = T(n), c.buf[size:]
+	switch {
+	case c.reading && c.takeTag(f, protowire.VarintType):
+		if n, size := protowire.ConsumeVarint(c.buf); c.require(size > 0) {
+			*v, c.buf = T(n), c.buf[size:]
+		}
+	case !c.reading && *v != 0:
+		c.putTag(f, protowire.VarintType)
+		c.put(uint64(*v))
 	}
 }
 
 func (c *coder) flag(f field, v *bool) {
-	var n uint8
-	if *v {
-		n = 1
-	}
-	number(c, f, &n)
 	if c.reading {
+		var n uint8
+		number(c, f, &n)
 		*v = n != 0
+	} else if *v {
+		c.putTag(f, protowire.VarintType)
+		c.put(1)
 	}
 }
 
@@ -86,52 +91,67 @@ func (c *coder) take() []byte {
 }
 
 func text[T ~string | ~[]byte](c *coder, f field, v *T) {
-	if !c.begin(f, protowire.BytesType, len(*v) > 0) {
-		return
-	}
-	if c.reading {
+	switch {
+	case c.reading && c.takeTag(f, protowire.BytesType):
 		*v = T(string(c.take()))
-	} else {
-		c.buf = append(protowire.AppendVarint(c.buf, uint64(len(*v))), *v...)
+	case !c.reading && len(*v) > 0:
+		c.putTag(f, protowire.BytesType)
+		c.put(uint64(len(*v)))
+		c.buf = append(c.buf, *v...)
 	}
 }
 
 // fixed codes an array.
 func (c *coder) fixed(f field, v []byte) {
-	if !c.begin(f, protowire.BytesType, slices.ContainsFunc(v, func(b byte) bool { return b != 0 })) {
-		return
-	}
-	if !c.reading {
-		c.buf = protowire.AppendBytes(c.buf, v)
-	} else if value := c.take(); c.require(len(value) == len(v)) {
-		copy(v, value)
+	switch {
+	case c.reading && c.takeTag(f, protowire.BytesType):
+		if value := c.take(); c.require(len(value) == len(v)) {
+			copy(v, value)
+		}
+	case !c.reading && slices.ContainsFunc(v, func(b byte) bool { return b != 0 }):
+		text(c, f, &v)
 	}
 }
 
 // message codes a field that has fields of its own, if it is there, and reports whether it is.
 func (c *coder) message(f field, there bool, code func()) bool {
-	if !c.begin(f, protowire.BytesType, there) {
+	if c.reading {
+		return c.takeMessage(f, code)
+	}
+	if there {
+		c.putMessage(f, code)
+	}
+	return there
+}
+
+func (c *coder) takeMessage(f field, code func()) bool {
+	if !c.takeTag(f, protowire.BytesType) {
 		return false
 	}
-	if c.reading {
-		inner := c.take()
-		rest := c.buf
-		c.buf, c.last = inner, 0
-		code()
-		c.skipUnknown()
-		c.last = f
-		if !c.damaged {
-			c.buf = rest
-		}
-		return true
+	inner := c.take()
+	rest := c.buf
+	c.buf, c.last = inner, 0
+	code()
+	c.skipUnknown()
+	c.last = f
+	if !c.damaged {
+		c.buf = rest
 	}
+	return true
+}
+
+func (c *coder) putMessage(f field, code func()) {
+	c.putTag(f, protowire.BytesType)
 	// Most messages are short, so one byte is set aside for the length.
 	at := len(c.buf)
-	c.buf = append(c.buf, 0)
+	c.put(0)
 	code()
-	var length [binary.MaxVarintLen64]byte
-	c.buf = slices.Replace(c.buf, at, at+1, protowire.AppendVarint(length[:0], uint64(len(c.buf)-at-1))...)
-	return true
+	if size := len(c.buf) - at - 1; size < 0x80 {
+		c.buf[at] = byte(size)
+	} else {
+		var length [binary.MaxVarintLen64]byte
+		c.buf = slices.Replace(c.buf, at, at+1, protowire.AppendVarint(length[:0], uint64(size))...)
+	}
 }
 
 // optional codes a pointer, as a message unless it is nil.
@@ -161,7 +181,7 @@ func list[T any](c *coder, f field, v *[]T, code func(*T)) {
 func (c *coder) keepUnknown(v *string) {
 	if c.reading {
 		*v = string(c.skipUnknown())
-	} else {
+	} else if *v != "" {
 		c.buf = append(c.buf, *v...)
 	}
 }

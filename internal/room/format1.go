@@ -47,7 +47,7 @@ func (r *Room) readFormat1(in *reader1) {
 	// It kept no roster and no start, so these are the nearest that can be told.
 	r.StartedAt = r.Created
 	for _, seat := range (r.Seats &^ r.SeatsWhere(func(p *Player) bool { return p.Dealt })).List() {
-		r.former = append(r.former, Member{Seat: seat, Name: defaultName(seat), Left: true, Out: r.Phase() == Playing})
+		r.former = append(r.former, Member{Seat: seat, Name: defaultNames[seat], Left: true, Out: r.Phase() == Playing})
 	}
 }
 

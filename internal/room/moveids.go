@@ -1,6 +1,7 @@
 package room
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/cespare/xxhash/v2"
@@ -33,6 +34,9 @@ func (m moveIDs) cut() (hash []byte, number uint64, rest moveIDs) {
 
 func (m moveIDs) find(hash uint64) (version uint64, ok bool) {
 	want := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), hash)[:hashSize]
+	if !bytes.Contains(m, want) { // as for nearly every move, which need not be walked
+		return 0, false
+	}
 	item, version, rest := m.cut()
 	for item != nil {
 		if string(item) == string(want) {
@@ -47,16 +51,24 @@ func (m moveIDs) find(hash uint64) (version uint64, ok bool) {
 
 // with returns ids that also hold a newer one.
 func (m moveIDs) with(hash, version uint64) moveIDs {
-	next := binary.LittleEndian.AppendUint64(make([]byte, 0, len(m)+16), hash)[:hashSize]
+	next := binary.LittleEndian.AppendUint64(make([]byte, 0, len(m)+hashSize+4), hash)[:hashSize]
 	next = binary.AppendUvarint(next, version)
 	newest, newestVersion, older := m.cut()
 	if newest == nil {
 		return next
 	}
 	next = binary.AppendUvarint(append(next, newest...), version-newestVersion)
-	dropped := older
-	for kept := 2; kept < moveIDsKept && len(dropped) > 0; kept++ {
-		_, _, dropped = dropped.cut()
+	return append(next, older.first(moveIDsKept-2)...)
+}
+
+// first returns up to so many whole items, without working out their numbers.
+func (m moveIDs) first(count int) moveIDs {
+	end := 0
+	for i := hashSize; i < len(m) && count > 0; i++ {
+		if m[i] < 0x80 { // a varint's last byte
+			end, count = i+1, count-1
+			i += hashSize
+		}
 	}
-	return append(next, older[:len(older)-len(dropped)]...)
+	return m[:end]
 }

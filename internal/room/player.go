@@ -81,12 +81,18 @@ func (p *Player) ShownName() string {
 
 func (p *Profile) shownAs(seat int) string {
 	if p.Name == "" {
-		return defaultName(seat)
+		return defaultNames[seat]
 	}
 	return p.Name
 }
 
-func defaultName(seat int) string { return "Player " + strconv.Itoa(seat+1) }
+// defaultNames are by seat, and made once since every push holds them.
+var defaultNames = func() (names [games.MaxSeats]string) {
+	for seat := range names {
+		names[seat] = "Player " + strconv.Itoa(seat+1)
+	}
+	return names
+}()
 
 // A PublicPlayer is a seated player as everybody sees them.
 type PublicPlayer struct {

@@ -1,0 +1,43 @@
+package server
+
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"github.com/parlor/parlor/internal/background"
+)
+
+const (
+	// A second in which less than quietBytes are allocated has about 300 moves at most.
+	quietBytes = 1 << 20
+	// spareBytes is the least growth that is worth a collection.
+	spareBytes = 16 << 20
+)
+
+// returnSpareMemory gives memory back to the system whenever a rush is over, until
+// ctx ends. Left to itself, the runtime keeps twice what is in use for good.
+func returnSpareMemory(ctx context.Context) {
+	allocated, kept := readMemory()
+	for background.Sleep(ctx, time.Second) {
+		before := allocated
+		var held uint64
+		allocated, held = readMemory()
+		if allocated-before < quietBytes && held > kept+max(kept/4, spareBytes) {
+			debug.FreeOSMemory()
+			_, held = readMemory()
+			kept = held
+		}
+		kept = min(kept, held)
+	}
+}
+
+// readMemory returns the bytes ever allocated, and those that the runtime holds.
+func readMemory() (allocated, held uint64) {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/allocs:bytes"}, {Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64(), samples[1].Value.Uint64() - samples[2].Value.Uint64()
+}
