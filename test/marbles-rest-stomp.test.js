@@ -87,8 +87,8 @@ test("binary WebSocket messages are understood, and only game topics exist", asy
 test("a stream that reaches its limit is continued without loss", async (t) => {
   const id = await newGame(s, "ada", "bob");
   const clients = await Promise.all(["xhr-streaming", "eventsource"].map((transport) => stomp(t, s, { transport })));
-  const longIds = Array.from({ length: 10 }, (_, i) => String(i).repeat(1000)); // each message repeats its subscription's
-  const lists = await Promise.all(clients.flatMap((client) => longIds.map((longId) => follow(client, id, { id: longId }))));
+  const padding = "x".repeat(10_000); // each message repeats the subscription's id
+  const lists = await Promise.all(clients.map((client) => follow(client, id, { id: padding })));
   for (let round = 1; round <= 10; round++) {
     await play(s, "ada", `${id}/hide`, { count: 1 });
     await play(s, "ada", `${id}/restart`);

@@ -15,9 +15,9 @@ const (
 	maxFrame = 16 << 10
 	// maxSubscriptions is the most subscriptions that a session has at a time.
 	maxSubscriptions = 64
-	// maxName is the most bytes in a subscription's id or destination, which are
+	// maxNames is the most bytes in all their ids and destinations, which are
 	// kept, and repeated in each message.
-	maxName = 1 << 10
+	maxNames = 64 << 10
 
 	connectTimeout = 10 * time.Second
 	// linger lets a client that sent DISCONNECT hang up first: some report a

@@ -142,10 +142,10 @@ func TestVersion10UnsubscribesByDestination(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	subscribe := "SUBSCRIBE\nid:%d\ndestination:/topic/a\n\n\x00"
-	longID := "SUBSCRIBE\ndestination:/topic/a\nid:" + strings.Repeat("x", maxName+1) + "\n\n\x00"
-	var tooMany strings.Builder
+	var tooMany, tooLong strings.Builder
 	for i := range maxSubscriptions + 1 {
 		fmt.Fprintf(&tooMany, subscribe, i)
+		fmt.Fprintf(&tooLong, "SUBSCRIBE\nid:%010000d\ndestination:/topic/a\n\n\x00", i)
 	}
 	for stream, want := range map[string]string{
 		"CONNECT\naccept-version:2.0\n\n\x00":                    "\nversion:1.0,1.1,1.2\n",
@@ -160,7 +160,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		connect12 + "SUBSCRIBE\nid:1\ndestination:/q\n\n\x00":    "no such topic",
 		connect12 + strings.Repeat(fmt.Sprintf(subscribe, 1), 2): `id "1" is in use`,
 		connect12 + strings.Repeat("x", maxFrame):                "larger than 16384 bytes",
-		connect12 + longID:                                       "1024 bytes at most",
+		connect12 + tooLong.String():                             "65536 bytes in all",
 		connect12 + tooMany.String():                             "64 subscriptions at most",
 	} {
 		c := dial()

@@ -23,8 +23,8 @@ func (s *Session) subscribe(f *frame) error {
 	switch {
 	case err != nil:
 		return err
-	case len(id) > maxName || len(destination) > maxName:
-		return fmt.Errorf("a subscription's id and destination may have %d bytes at most", maxName)
+	case s.nameBytes()+len(id)+len(destination) > maxNames:
+		return fmt.Errorf("a connection's subscription ids and destinations may have %d bytes in all", maxNames)
 	case s.subscriptions[id] != nil:
 		return fmt.Errorf("the subscription id %.40q is in use", id)
 	case len(s.subscriptions) >= maxSubscriptions:
@@ -37,6 +37,13 @@ func (s *Session) subscribe(f *frame) error {
 	}
 	s.subscriptions[id] = sub
 	return nil
+}
+
+func (s *Session) nameBytes() (n int) {
+	for id, sub := range s.subscriptions {
+		n += len(id) + len(sub.destination)
+	}
+	return n
 }
 
 // unsubscribe takes an unknown id for one that is already dropped.
