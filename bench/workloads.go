@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/parlor/parlor/bench/internal/load"
 )
@@ -43,23 +44,24 @@ type finding struct {
 // workloads returns the suite, with every count multiplied by scale.
 func workloads(scale float64) []workload {
 	n := func(count float64) int { return max(1, int(math.Round(count*scale))) }
+	const brisk = time.Second / 20
 	classic, native := load.Classic(false), load.TicTacToe(false, 0)
 	var (
 		closed = &trial{name: "closed", load: load.Closed(n(500), classic)}
 		// At the default length, the window takes in a round of heartbeats.
-		paced      = &trial{name: "paced", load: load.Paced(n(4000), classic), stretch: 6}
+		paced      = &trial{name: "paced", load: load.Paced(n(4000), time.Second, classic), stretch: 6}
 		idle       = &trial{name: "idle", load: load.Idle(n(8000))}
 		plain      = &trial{name: "native", load: load.Closed(n(500), native)}
 		withIDs    = &trial{name: "native-moveid", load: load.Closed(n(500), load.TicTacToe(true, 0))}
 		marbles    = &trial{name: "marbles", load: load.Closed(n(500), load.Marbles())}
 		words      = &trial{name: "wordgrid", load: load.Closed(n(50), load.WordGrid())}
-		spectators = &trial{name: "spectators", load: load.Closed(1, load.TicTacToe(false, n(1000)))}
-		unwatched  = &trial{name: "spectators-none", load: load.Closed(1, native)}
+		spectators = &trial{name: "spectators", load: load.Paced(1, brisk, load.TicTacToe(false, n(1000)))}
+		unwatched  = &trial{name: "spectators-none", load: load.Paced(1, brisk, native)}
 		polling    = &trial{name: "polling", load: load.Closed(n(500), load.Classic(true))}
 		reconnect  = &trial{name: "reconnect", load: load.Reconnect(n(8000)), durable: true}
 		tenfold    = &trial{name: "closed-tenfold", load: load.Closed(n(5000), classic)}
 		twoCores   = &trial{name: "closed-two-cores", load: closed.load, cores: 2}
-		quiet      = &trial{name: "lobby-empty", load: load.Paced(n(4000), native), stretch: 2}
+		quiet      = &trial{name: "lobby-empty", load: load.Paced(n(4000), time.Second, native), stretch: 2}
 		busy       = &trial{name: "lobby-busy", load: load.BesideLobby(n(10000), n(1000), quiet.load), stretch: 2}
 	)
 	return []workload{
@@ -87,7 +89,7 @@ func workloads(scale float64) []workload {
 		{"wordgrid", fmt.Sprintf("%d rooms of eight, playing whole rounds", n(50)), []finding{
 			{"CPU a change with its eight pushes, µs", cpuPerChange, words, nil},
 		}},
-		{"spectators", fmt.Sprintf("one room with %d spectators", n(1000)), []finding{
+		{"spectators", fmt.Sprintf("one room that moves 20 times a second, with %d spectators", n(1000)), []finding{
 			{"CPU a push, µs", cpuPerChangePerConnection, spectators, nil},
 			{"p50 for the players, over none", p50, spectators, unwatched},
 		}},

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// A second in which less than quietBytes are allocated has about 300 moves at most.
-	quietBytes = 1 << 20
+	// The server is quiet if it allocates less than quietBytes, about 200 moves' worth, in quietTime.
+	quietTime  = time.Second / 2
+	quietBytes = 512 << 10
 	// spareBytes is the least growth that is worth a collection.
 	spareBytes = 16 << 20
 )
@@ -20,14 +21,13 @@ const (
 // ctx ends. Left to itself, the runtime keeps twice what is in use for good.
 func returnSpareMemory(ctx context.Context) {
 	allocated, kept := readMemory()
-	for background.Sleep(ctx, time.Second) {
+	for background.Sleep(ctx, quietTime) {
 		before := allocated
 		var held uint64
 		allocated, held = readMemory()
 		if allocated-before < quietBytes && held > kept+max(kept/4, spareBytes) {
 			debug.FreeOSMemory()
-			_, held = readMemory()
-			kept = held
+			_, kept = readMemory()
 		}
 		kept = min(kept, held)
 	}

@@ -17,9 +17,9 @@ type Player struct {
 	Seat int
 	Profile
 	User  User
-	Door  Door
 	Level games.Level // set for a bot
 	Wins  uint64
+	Door  Door
 	Ready bool // for the next match
 	Draw  bool // offers one
 	// StandIn says that a bot plays the seat while the player is away.

@@ -27,9 +27,9 @@ func Closed(rooms int, game Game) Workload {
 	return func(r *run) error { return r.play(rooms, game, 0) }
 }
 
-// Paced has every room move once a second, spread evenly over the second.
-func Paced(rooms int, game Game) Workload {
-	return func(r *run) error { return r.play(rooms, game, time.Second) }
+// Paced has every room move once in each period, spread evenly over it.
+func Paced(rooms int, period time.Duration, game Game) Workload {
+	return func(r *run) error { return r.play(rooms, game, period) }
 }
 
 // A session is the time during which tables play.
