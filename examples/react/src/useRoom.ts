@@ -29,6 +29,7 @@ export function useRoom<Game extends GameName>(game: Game, roomId: string) {
     socket.on("room-state", onState).on("room-closed", onClosed);
     socket.emit("join-room", { roomId }, (reply) => {
       if (!reply.ok) return setError(reply.error.message);
+      setError(null);
       id = reply.roomId; // A generated id is found in either case.
       onState(reply.room);
     });
