@@ -68,11 +68,11 @@ test("draw and guess in a browser", async (t) => {
     const loading = new Promise((resolve) => (load = resolve));
     const prepare = (page) => page.route("**/ui.js*", (route) => loading.then(() => route.continue()));
     const spectator = await visit(t, browser, `${server.url}/#/room/${roomId}`, { prepare });
+    await bo.sees((room) => room.spectators === 1); // while still at the invitation
     await press(spectator, "Just watch");
-    await until(() => {
-      const arrival = bo.heard.findIndex(([event, room]) => event === "room-state" && room.spectators === 1);
-      return arrival >= 0 && bo.heard.slice(arrival).some(([event]) => event === "signal");
-    });
+    await sees(spectator, "Loading the board");
+    const sent = heard(bo, "signal").length;
+    await until(() => heard(bo, "signal").length > sent);
     load();
     await samePicture(spectator, ada);
   });

@@ -11,6 +11,8 @@ type Patch = { picture: number; from: number; lines: Line[]; total: number };
 // A signal may take 8 KiB, and a player may send 30 a second.
 const PATCH_BYTES = 7000;
 const RESEND_MS = 100;
+/** A spectator cannot signal to ask for the picture, so it goes out this often while any watch. */
+const SPECTATOR_MS = 3000;
 
 export function sharePicture(host: Host, show: (lines: Line[]) => void) {
   let room: Match<View>;
@@ -19,6 +21,7 @@ export function sharePicture(host: Host, show: (lines: Line[]) => void) {
   let resendFrom: number | null = null;
   let wanted = false;
   const resending = setInterval(resend, RESEND_MS);
+  const repeating = setInterval(() => (wanted ||= room.spectators > 0), SPECTATOR_MS);
 
   const isDrawer = () => room.seat === room.view.drawer;
   const pictureId = () => JSON.stringify([room.roomId, room.match, room.view.picture, room.view.word]);
@@ -88,14 +91,15 @@ export function sharePicture(host: Host, show: (lines: Line[]) => void) {
         wanted = lines.length > 0;
         show(lines);
         if (!before && !isDrawer()) ask();
-      } else if (isDrawer() && (room.version === before.version || room.spectators > before.spectators)) {
-        // Only presence changed, so somebody may be back. A spectator cannot signal to ask.
+      } else if (isDrawer() && room.version === before.version) {
+        // Only presence changed, so somebody may be back.
         wanted = true;
       }
     },
 
     destroy() {
       clearInterval(resending);
+      clearInterval(repeating);
       removeEventListener("pagehide", keep);
       keep();
     },
