@@ -38,6 +38,8 @@ const ui = `export default function mount(root, host) {
   for (const pick of ["rock", "paper"]) add("button", { textContent: pick, onclick: () => host.move(pick) });
   add("button", { textContent: "cheer", onclick: () => host.action("cheer", "hooray") });
   add("button", { textContent: "wave", onclick: () => host.signal("hello", { to: [0] }) });
+  add("button", { textContent: "ding", onclick: () => host.sound("ding.wav") });
+  add("button", { textContent: "time", onclick: () => add("output", { textContent: host.now() }) });
   add("img", { src: host.asset("a dot.svg"), alt: "A dot", width: 20 });
   host.on("event", ({ type, data }) => add("p", { textContent: type + " " + data }));
   host.on("signal", ({ seat, data }) => add("p", { textContent: host.name(seat) + " signals " + data }));
@@ -45,11 +47,18 @@ const ui = `export default function mount(root, host) {
   return { update: ({ view }) => (round.textContent = "Round " + (view.rounds.length + 1)) };
 }`;
 
+/** A tenth of a second of silence: 8-bit mono at 8 kHz. */
+const wav = Buffer.concat([
+  Buffer.from("524946464403000057415645666d74201000000001000100401f0000401f0000010008006461746120030000", "hex"),
+  Buffer.alloc(800, 128),
+]);
+
 test("a game's own board on the page", async (t) => {
   const browser = await openBrowser(t);
   if (!browser) return;
   const dir = tempDir(t);
   const files = { "game.js": rules, "ui.js": ui, "assets/a dot.svg": `<svg xmlns="http://www.w3.org/2000/svg"/>` };
+  files["assets/ding.wav"] = wav;
   fs.mkdirSync(path.join(dir, "picks/assets"), { recursive: true });
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(dir, "picks", name), text);
   const server = await startServer(t, { env: { GAMES_DIR: dir, RATE_LIMITS: "off" } });
@@ -100,6 +109,46 @@ test("a game's own board on the page", async (t) => {
       });
     }
   }
+
+  await t.test("a double click is one move even if somebody else ends the round between its halves", async (t) => {
+    const { page, ada, view } = await begin(t, "picks");
+    await page.evaluate(() => (performance.now = () => 0));
+    await press(page, "rock");
+    await settled(page);
+    await ada("player-turn", { move: "paper" });
+    await sees(page, "Round 2");
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await settled(page);
+    assert.deepEqual((await view()).picks, {});
+    await press(page, "rock");
+    await until(async () => (await view()).picks[1] === "rock");
+  });
+
+  await t.test("a board plays a sound unless games are muted, and knows the server's time", async (t) => {
+    const prepare = (page) =>
+      page.addInitScript(() => {
+        Date.now = () => 0;
+        window.plays = [];
+        const { play } = Audio.prototype;
+        Audio.prototype.play = function () {
+          window.plays.push(play.call(this).then(() => this.duration));
+          return window.plays.at(-1);
+        };
+      });
+    const before = Date.now();
+    const { page } = await begin(t, "picks", {}, { prepare });
+    await press(page, "ding");
+    await press(page, "Sounds and alerts");
+    await page.getByLabel("Play games' own sounds").uncheck();
+    await press(page, "Close");
+    await press(page, "ding");
+    assert.deepEqual(await page.evaluate(() => Promise.all(window.plays)), [0.1]);
+
+    await press(page, "time");
+    const now = Number(await page.locator("output").textContent());
+    assert.ok(now >= before && now <= Date.now(), `${now} is not the server's time`);
+  });
 
   await t.test("a tap made offline waits, and is not played once its round has ended", async (t) => {
     const { prepare, enter, leave } = tunnel();

@@ -96,6 +96,7 @@ test("leaving and returning on the page", async (t) => {
     assert.match(await page.title(), /^Your turn in Tic-tac-toe · /);
     assert.equal(await page.locator("link[rel=icon]").getAttribute("href"), "icon-turn.svg");
     await page.getByRole("link", { name: "Your turn in 1 game" }).waitFor();
+    await audit(page);
     assert.deepEqual(await page.evaluate(() => window.alerts), [], "nobody asked for alerts");
 
     await goHome(page);
@@ -143,6 +144,43 @@ test("leaving and returning on the page", async (t) => {
     await sees(bo, /^Ada is away. They forfeit in \d:\d\d.$/);
     await announced(bo, /Ada is away. They forfeit in \d+ seconds./);
     await audit(bo);
+    const [note, board] = await Promise.all([".away-note", ".board"].map((part) => bo.locator(part).boundingBox()));
+    assert.ok(note.y > 0 && note.y + note.height < board.y, "the countdown is in sight, and covers nothing");
+  });
+
+  await t.test("a game against a bot can be put away from the home screen", async (t) => {
+    const page = await visit(t, browser, server.url);
+    await start(page, "Tic-tac-toe", "Play a bot");
+    await goHome(page);
+    await until(async () => (await page.title()).startsWith("Your turn"));
+    await press(page, /^Remove Tic-tac-toe/);
+    await press(page, "Leave");
+    await until(async () => (await page.title()) === "Parlor");
+  });
+
+  await t.test("friends whose host has closed the tab see how long a rematch waits, and then play it", async (t) => {
+    const patient = await startServer(t, { env: { GRACE_PERIOD: "6s" } });
+    const host = await visit(t, browser, patient.url);
+    const options = { Players: 3, "Seconds before a round": 60 };
+    await start(host, "Word grid", "Invite a friend", { name: "Ada", options });
+    const roomId = await host.locator(".code b").textContent();
+    const cy = await connect(t, patient);
+    await ok(cy, "join-room", { roomId, name: "Cy" });
+    const bo = await visit(t, browser, host.url());
+    await sitDown(bo, "Bo");
+    await sees(host, "Bo joined.");
+    await press(host, "Start now");
+    await press(host, "Resign");
+    await press(host.getByRole("dialog"), "Resign");
+    await sees(host, "You are out of this match");
+    await ok(cy, "resign", { roomId });
+    await ok(cy, "reset-board", { roomId });
+    await press(bo, "Rematch");
+    await sees(bo, "Waiting for Ada.");
+
+    const [reopen] = await Promise.all([closeTab(host), sees(bo, /They are away, so play begins in 0:0\d\./)]);
+    await sees(bo, "match 2");
+    await sees(await reopen(bo.url()), "keep your seat for the next");
   });
 
   await t.test("whoever forfeited is told the result and why, even if the room has gone", async (t) => {

@@ -90,6 +90,15 @@ test("rooms on the page", async (t) => {
     assert.equal(await ada.getByRole("img", { name: /QR code/ }).isVisible(), false);
     await press(ada, "Add a bot");
     await sees(ada, "Medium bot");
+
+    await ada.getByRole("button", { name: "Find a new opponent" }).dblclick();
+    await heading(ada, "Searching for an opponent…");
+    await start(bo, "Marbles", "Quick match", { options });
+    await ada.locator(".board").waitFor();
+    assert.equal(ada.url(), bo.url());
+    await ada.getByRole("link", { name: "Parlor" }).click();
+    await heading(ada, "Your games");
+    assert.equal(await ada.getByRole("navigation", { name: "Your games" }).getByRole("link").count(), 1);
   });
 
   await t.test("a full room can be watched, until its players leave", async (t) => {

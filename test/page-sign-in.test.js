@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { connect } from "./support/client.js";
-import { wiretap } from "./support/network.js";
-import { audit, heading, mark, press, sees, visit } from "./support/page.js";
+import { unreachable, wiretap } from "./support/network.js";
+import { audit, heading, mark, press, say, sees, start, visit } from "./support/page.js";
 import { startServer } from "./support/server.js";
 import { sign, signInEnv } from "./support/signin.js";
 import { ok } from "./support/tables.js";
@@ -26,6 +26,11 @@ test("signing in on the page", async (t) => {
     const players = page.getByRole("list", { name: "Players" }).getByRole("listitem");
     assert.match(await players.filter({ has: page.getByRole("img", { name: "Signed in" }) }).textContent(), /Zoë/);
     assert.equal(await page.getByRole("button", { name: "Change your name" }).count(), 0);
+
+    await ok(guest, "chat", { roomId, text: "I am Zoë" });
+    await say(page, "No, I am");
+    const lines = page.getByRole("log").locator("p").filter({ has: page.getByRole("img", { name: "Signed in" }) });
+    assert.equal(await lines.textContent(), "Zoë No, I am");
 
     await page.reload();
     await ok(guest, "player-turn", { roomId, move: { cell: 0 } });
@@ -62,5 +67,40 @@ test("signing in on the page", async (t) => {
     await page.goto(`${url}/#token=not.a.token-of-this-site`);
     await press(page, "Play as a guest");
     await page.getByLabel("Your name").waitFor();
+  });
+
+  await t.test("past matches come a page at a time, each once", async (t) => {
+    const token = await sign({ sub: "u3" });
+    const socket = await connect(t, server, { auth: { token } });
+    const { roomId } = await ok(socket, "create-room", { game: "tictactoe" });
+    await ok(socket, "add-bot", { roomId });
+    let played = 0;
+    do {
+      if (played++ > 0) await ok(socket, "reset-board", { roomId });
+      await ok(socket, "resign", { roomId });
+    } while (played < 200 && !(await ok(socket, "my-matches", {})).cursor);
+
+    const page = await visit(t, browser, `${url}/#token=${token}`);
+    const past = page.getByRole("region", { name: "Past matches" });
+    await past.getByRole("button", { name: "Show more" }).evaluate((more) => [more.click(), more.click()]);
+    await past.getByRole("button", { name: "Show more" }).waitFor({ state: "hidden" });
+    assert.equal(await past.getByRole("listitem").count(), played);
+  });
+
+  await t.test("a server that stops taking a token, or takes no guests, says so", async (t) => {
+    const strict = await startServer(t, { env: { ...signInEnv, AUTH_REQUIRED: "on" } });
+    const guest = await visit(t, browser, strict.url, { expected: unreachable });
+    await heading(guest, "This server did not let you in");
+
+    const page = await visit(t, browser, `${strict.url}/#token=${await sign({ sub: "u4" })}`, { expected: unreachable });
+    await start(page, "Tic-tac-toe", "Play a bot");
+    await mark(page, 4);
+    const room = page.url();
+    await strict.stop();
+    const secret = "another secret, also of 32 bytes or more";
+    await strict.start({ AUTH_JWT_SECRET: secret });
+    await heading(page, "Your sign-in was not accepted");
+    await page.goto(`${room}?token=${await sign({ sub: "u4" }, Buffer.from(secret))}`);
+    await page.getByRole("button", { name: /^X, row 2, column 2/ }).waitFor();
   });
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, next } from "./support/client.js";
-import { announced, audit, heading, mark, pair, press, say, sees, sitDown, start, toasts, visit } from "./support/page.js";
+import { audit, heading, isTold, mark, pair, press, say, sees, sitDown, start, toasts, visit } from "./support/page.js";
 import { startServer } from "./support/server.js";
 import { ok } from "./support/tables.js";
 
@@ -23,7 +23,7 @@ test("a table on the page", async (t) => {
       await accept.waitFor({ state: "detached" });
     }
     await press(bo, "Offer a draw");
-    await announced(ada, "Bo offers a draw.");
+    await isTold(ada, "Bo offers a draw.");
     await audit(ada);
     await accept.click();
     await heading(bo, "It's a draw");
@@ -65,6 +65,22 @@ test("a table on the page", async (t) => {
     await sees(bo, "Round 1");
   });
 
+  await t.test("two who are to say when they are ready are both asked; an invited friend is not", async (t) => {
+    const [ada, bo] = [await visit(t, browser, url), await connect(t, server)];
+    await start(ada, "Tic-tac-toe", "Invite a friend", { name: "Ada" });
+    await ok(bo, "join-room", { roomId: await ada.locator(".code b").textContent(), name: "Bo" });
+    await heading(ada, "Your turn");
+
+    const token = await ada.evaluate(() => JSON.parse(localStorage.getItem("parlor/token")));
+    const { roomId } = await ok(await connect(t, server, { auth: { token } }), "create-room", { game: "marbles", start: "ready" });
+    await ok(bo, "join-room", { roomId, name: "Bo" });
+    await ada.goto(`${url}/#/room/${roomId}`);
+    await press(ada, "I'm ready");
+    await sees(ada, "Waiting for Bo.");
+    await ok(bo, "set-player", { roomId, ready: true });
+    await ada.locator(".marbles-mat").waitFor();
+  });
+
   await t.test("people of one name are told apart, whisper, and can be muted and banned", async (t) => {
     const host = await visit(t, browser, url);
     await start(host, "Word grid", "Invite a friend", { name: "Sam", options: { Players: 4 } });
@@ -80,6 +96,7 @@ test("a table on the page", async (t) => {
     const log = bo.getByRole("log");
     await sees(log, "Sam (2) seated");
     await sees(log, "Sam watching standing");
+    await sees(bo.getByRole("region", { name: "Chat" }), "Kept only while someone is here");
 
     const overheard = next(twin, "chat-message", ({ name, seat }) => name === "Sam" && seat === 0);
     await host.getByLabel("Say it to").selectOption("Only Bo");
@@ -93,7 +110,7 @@ test("a table on the page", async (t) => {
     await press(host, "Manage Sam (2)");
     await audit(host);
     await press(host, "Mute");
-    await sees(bo, "Here · muted");
+    await sees(bo, "Muted");
     assert.equal((await ask(twin, "chat", { roomId, text: "hm" })).error.code, "muted");
 
     await press(host, "Manage Bo");

@@ -35,7 +35,9 @@ export function watchTurns(session) {
     // The home screen lists them itself.
     link.hidden = !first || !roomOnShow();
     link.href = elsewhere.length === 1 ? roomLink(first.roomId) : HOME;
-    redraw(link, `Your turn in ${count(elsewhere.length, "game")}`);
+    // A phone has no room for the whole sentence.
+    link.ariaLabel = `Your turn in ${count(elsewhere.length, "game")}`;
+    redraw(link, `Your turn in ${elsewhere.length} `, h("span", {}, elsewhere.length > 1 ? "games" : "game"));
   }
 
   session.on("room", undefined, (roomId) => {

@@ -2,6 +2,7 @@
 
 /** @import { ChatMessage } from "../../types/parlor" */
 /** @import { Child } from "./dom.js" */
+import { signedInMark } from "./controls.js";
 import { form, h, seatColor } from "./dom.js";
 import { CHAT_LINES } from "./net/session.js";
 
@@ -39,7 +40,7 @@ export function chatPanel(title, say, ...extras) {
     element: h(
       "section",
       { class: "card chat", "aria-label": title },
-      h("header", {}, h("h2", {}, title), h("small", {}, "Not saved: it goes when everyone has gone")),
+      h("header", {}, h("h2", {}, title), h("small", {}, "Kept only while someone is here")),
       log,
       extras,
       form({ class: "joined" }, send, input, h("button", {}, "Send")),
@@ -52,7 +53,7 @@ export function chatPanel(title, say, ...extras) {
      * @param {ChatMessage} message
      * @param {string} [aside] about the speaker, or who heard
      */
-    add({ id, seat, name, text, to }, aside) {
+    add({ id, seat, name, user, text, to }, aside) {
       if (seen.has(id)) return;
       seen.add(id);
       append(
@@ -60,6 +61,7 @@ export function chatPanel(title, say, ...extras) {
           "p",
           { class: to && "whisper", "--seat": seat === null ? "var(--muted)" : seatColor(seat) },
           h("bdi", { class: "who" }, name),
+          user && signedInMark(),
           " ",
           aside && h("small", { class: "aside" }, aside),
           aside && " ",

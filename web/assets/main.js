@@ -8,7 +8,7 @@ import { guestToken, signInToken } from "./memory.js";
 import { showRoom } from "./room/screen.js";
 import { parseRoomLink } from "./routes.js";
 import { openSession } from "./seats.js";
-import { isSignedIn, signOut, takeToken } from "./sign-in.js";
+import { claims, isSignedIn, signOut, takeToken } from "./sign-in.js";
 import { setTitle } from "./title.js";
 import { explain } from "./words.js";
 
@@ -16,14 +16,18 @@ const main = /** @type {HTMLElement} */ (document.getElementById("screen"));
 
 /** Aborted when the screen goes, which ends its listeners and timers. */
 let screen = new AbortController();
-let refused = false;
+/** Undefined once the token has been refused. @type {ReturnType<typeof openSession> | undefined} */
+let session;
 
-takeToken();
-const session = openSession(signInToken.get() || guestToken());
-watchTurns(session);
+function connect() {
+  session = openSession(signInToken.get() || guestToken());
+  session.connection.on("refused", undefined, (why) => refuse(explain(why)));
+  watchTurns(session);
+  navigate();
+}
 
 function navigate() {
-  if (takeToken() || refused) {
+  if (takeToken() || !session) {
     location.reload();
     return;
   }
@@ -36,18 +40,22 @@ function navigate() {
   scrollTo(0, 0);
 }
 
-session.connection.on("refused", undefined, (why) => {
-  refused = true;
+/** @param {string} why */
+function refuse(why) {
+  session = undefined;
   screen.abort();
   showCard(
     main,
     isSignedIn() ? "Your sign-in was not accepted" : "This server did not let you in",
     () => location.reload(),
-    h("p", { role: "alert" }, explain(why)),
+    h("p", { role: "alert" }, why),
     h("p", {}, "Go back to the site that sent you here, and follow its link again."),
     h("div", { class: "actions" }, h("button", {}, "Try again"), isSignedIn() && button("Play as a guest", signOut)),
   );
-});
+}
 
 addEventListener("hashchange", navigate);
-navigate();
+takeToken();
+// The server would take it for a guest's, and whoever made the link could then play as this player.
+if (isSignedIn() && !claims().sub) refuse("The link's token is damaged, or is not a JWT that names a user.");
+else connect();

@@ -109,6 +109,8 @@ export const extraSeats = list("seats", (/** @type {ExtraSeat} */ seat) => seat.
 export const endings = list("endings", (/** @type {RoomClosed} */ ending) => ending.roomId);
 /** The rooms that quick match led to. */
 export const searches = list("searches", (/** @type {{roomId: string}} */ search) => search.roomId);
+/** The rooms made by "Invite a friend". */
+export const invitations = list("invitations", (/** @type {{roomId: string}} */ room) => room.roomId);
 
 /**
  * The token with which this tab last sat in a room; "own" for the browser's.

@@ -36,7 +36,7 @@ const describe = (options, info) =>
 /** @param {Room} room */
 export function describeAbsence({ absence, graceSeconds, ttlSeconds }) {
   const away = `away from a match for ${duration(graceSeconds)}`;
-  if (absence === "wait") return `Seats are kept for whoever is away, until nobody has come for ${duration(ttlSeconds)}`;
+  if (absence === "wait") return `Seats wait for whoever is away. The room closes after ${duration(ttlSeconds)} unused`;
   return absence === "bot" ? `A bot stands in for whoever is ${away}` : `Whoever is ${away} forfeits it`;
 }
 

@@ -1,7 +1,7 @@
 // What the page does for a player's seats, whichever screen is on show.
 
 /** @import { Room, RoomClosed } from "../../types/parlor" */
-import { endings, searches } from "./memory.js";
+import { endings, invitations, searches } from "./memory.js";
 import { hasCompany, namesIn } from "./names.js";
 import { Session } from "./net/session.js";
 import { showHealth } from "./notices.js";
@@ -31,19 +31,18 @@ export function openSession(token) {
   });
   session.on("room", undefined, (roomId) => {
     const room = session.rooms.get(roomId);
-    if (!room || room.seat === null) return;
-    if (isPairComplete(room) && room.seat === room.host) session.connection.tell("start-game", { roomId });
+    if (room && hasFriendCome(room)) session.connection.tell("start-game", { roomId });
   });
   return session;
 }
 
 /**
- * Two need no roll call before their first match.
+ * A friend invited to a game for two needs no roll call, even on a client that never says it is ready.
  *
  * @param {Room} room
  */
-const isPairComplete = ({ status, start, maxPlayers, players }) =>
-  status === "waiting" && start === "ready" && maxPlayers === 2 && players.length === 2;
+const hasFriendCome = ({ roomId, status, seat, host, maxPlayers, players }) =>
+  status === "waiting" && seat === host && maxPlayers === 2 && players.length === 2 && invitations.find(roomId);
 
 /** @param {Session} session */
 export function makeRoomForMore(session) {

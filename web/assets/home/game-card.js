@@ -8,9 +8,9 @@ import { roomLink } from "../routes.js";
 import { showRules } from "../rules.js";
 import { makeRoomForMore } from "../seats.js";
 import { isSignedIn } from "../sign-in.js";
+import { inviteFriend, passAndPlay, playSolo, quickMatch } from "../start.js";
 import { count } from "../words.js";
 import { optionFields } from "./options.js";
-import { inviteFriend, passAndPlay, playSolo, quickMatch } from "./start.js";
 
 const COVER_DICE = 7;
 

@@ -3,7 +3,7 @@
 /** @import { ListedRoom, LobbyState } from "../../../types/parlor" */
 /** @import { Session } from "../net/session.js" */
 import { chatPanel } from "../chat.js";
-import { yourName } from "../controls.js";
+import { signedInMark, yourName } from "../controls.js";
 import { button, h, redraw } from "../dom.js";
 import { namesIn } from "../names.js";
 import { accepted } from "../notices.js";
@@ -82,7 +82,7 @@ export function lobbyPanel(session, signal) {
         "Here now",
         totals.online,
         "people",
-        online.map(({ name }) => h("li", { class: "chip" }, name || "Guest")),
+        online.map(({ name, user }) => h("li", { class: "chip" }, name || "Guest", user && signedInMark())),
         "Only you.",
       ),
     );

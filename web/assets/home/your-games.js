@@ -26,7 +26,7 @@ export function yourGames(session, signal) {
   const finished = h("ul", { class: "game-rows" });
   const summary = h("summary");
   const older = h("details", {}, summary, finished);
-  const element = h("nav", { class: "yours", "aria-label": "Your games", hidden: true }, heading, current, older);
+  const element = h("nav", { class: "your-games", "aria-label": "Your games", hidden: true }, heading, current, older);
 
   /** @param {Room} room */
   function roomRow(room) {
@@ -38,13 +38,14 @@ export function yourGames(session, signal) {
       about: others.length > 0 ? `with ${listOf(others)}` : `Room ${roomId}`,
       state: [describeState(room), status === "playing" && deadline !== null && h("small", {}, countdown(deadline))],
       urgent: wantsYou(room),
-      dismiss: status === "playing" ? undefined : () => leave(room),
+      dismiss: status === "playing" && hasCompany(room) ? undefined : () => leave(room),
     });
   }
 
   /** @param {Room} room */
   async function leave(room) {
-    if (!hasCompany(room) || (await confirmed("Give up your seat in this room?", "Leave"))) session.leave(room.roomId);
+    const matters = hasCompany(room) || room.status === "playing";
+    if (!matters || (await confirmed("Give up your seat in this room?", "Leave"))) session.leave(room.roomId);
   }
 
   /** @param {RoomClosed} ending */

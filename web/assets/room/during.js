@@ -44,6 +44,7 @@ export function duringMatch(room, vote) {
   const drawing = rivals.filter(({ draw }) => draw).map(names.of);
   const restarting = rivals.filter(({ rematch, bot }) => rematch && !bot).map(names.of);
   const away = rivals.filter(isAway);
+  const [soonest] = away.filter(({ graceEnds }) => graceEnds).sort((a, b) => Number(a.graceEnds) - Number(b.graceEnds));
 
   /** @param {"offer-draw" | "reset-board"} event */
   const withdraw = (event) => button("Withdraw", () => vote(event, { withdraw: true }), { "data-key": event });
@@ -54,13 +55,20 @@ export function duringMatch(room, vote) {
   }
 
   /** @type {(player: Player) => HTMLElement} */
-  const awayNote = (player) => h("p", { class: "away-note" }, describeAway(room, player, countdown));
-  const pressing = [
-    ...away.filter(({ graceEnds }) => graceEnds !== null).map(awayNote),
+  const awayNote = (player) =>
+    h("p", { class: player === soonest ? "away-note edge-note" : "away-note" }, describeAway(room, player, countdown));
+  // Bots never agree to a draw.
+  const mayDraw = rivals.length > 0 && !rivals.some(({ bot }) => bot);
+
+  return [
+    ...away.map(awayNote),
     drawing.length > 0 &&
       !you?.draw &&
       offer(
-        `${listOf(drawing)} ${drawing.length > 1 ? "offer" : "offers"} a draw.${playing ? " To decline, play on." : ""}`,
+        [
+          `${listOf(drawing)} ${drawing.length > 1 ? "offer" : "offers"} a draw. `,
+          playing && h("small", {}, "To decline, play on."),
+        ],
         playing && button("Accept draw", offerDraw, { class: "primary" }),
       ),
     you &&
@@ -70,13 +78,6 @@ export function duringMatch(room, vote) {
         `${listOf(restarting)} would like to start again.`,
         button("Start again", () => vote("reset-board"), { class: "primary" }),
       ),
-  ];
-  // Bots never agree to a draw.
-  const mayDraw = rivals.length > 0 && !rivals.some(({ bot }) => bot);
-
-  return [
-    h("div", { class: "pressing" }, pressing),
-    ...away.filter(({ graceEnds }) => graceEnds === null).map(awayNote),
     you && !playing && h("p", {}, "You are out of this match, and keep your seat for the next."),
     playing &&
       h(

@@ -10,7 +10,7 @@ import { isYourTurn } from "../names.js";
 import { accepted } from "../notices.js";
 import { persist, randomId } from "../retry.js";
 
-/** A second tap this soon was aimed at what the first one saw. */
+/** A tap this soon after a move was answered was aimed at what came before. */
 const DOUBLE_TAP_MS = 400;
 
 /** @type {Reply<{version: number}>} */
@@ -32,23 +32,24 @@ export function moveQueue(send, changed) {
   /** @type {Promise<unknown>} */
   let queue = Promise.resolve();
   let wake = () => {};
+  let doubleClicked = false;
 
   /** @param {string} json */
   function isDoubleTap(json) {
     if (!last || performance.now() - last.at > DOUBLE_TAP_MS) return false;
-    // Once somebody else has moved, there is something new to answer.
-    if (room.version > last.version || room.seat !== last.before.seat) return false;
+    // Once somebody else has moved there is something new to answer, but not by the same gesture.
+    if (room.version > last.version || room.seat !== last.before.seat) return doubleClicked && json === last.json;
     return json === last.json || (isYourTurn(room) && gainedMovers(last.before, room));
   }
 
-  /** @type {(json: string, made: {at: number, round: number, before: Room}) => Promise<boolean>} */
+  /** @type {(json: string, made: {round: number, before: Room}) => Promise<boolean>} */
   async function deliver(json, made) {
     if (made.round !== round) return accepted(tooLate);
     const { roomId, match, turn, seat } = room;
     const request = { roomId, match, turn: turn ?? undefined, move: JSON.parse(json), moveId: randomId() };
     const reply = await persist(() => send("player-turn", request, seat));
     if (!accepted(reply)) return false;
-    last = { json, at: made.at, before: made.before, version: reply.version };
+    last = { json, at: performance.now(), before: made.before, version: reply.version };
     // The next move needs the turn that this one led to, and a reply may come before its push.
     while (room.version < reply.version && made.round === round)
       await new Promise((resolve) => (wake = () => resolve(null)));
@@ -63,6 +64,9 @@ export function moveQueue(send, changed) {
       wake();
     },
 
+    /** @param {number} count of a click on the board: 2 for the second of a double click */
+    clicked: (count) => (doubleClicked = count > 1),
+
     /**
      * Resolves to whether the move was accepted.
      *
@@ -73,7 +77,7 @@ export function moveQueue(send, changed) {
       const twin = pending.get(json);
       if (twin) return twin;
       if (isDoubleTap(json)) return Promise.resolve(json !== last?.json && accepted(tooLate));
-      const made = { at: performance.now(), round, before: room };
+      const made = { round, before: room };
       const result = queue
         .then(() => deliver(json, made))
         .finally(() => {

@@ -3,8 +3,10 @@
 /** @import { Room } from "../../../types/parlor" */
 /** @import { Child } from "../dom.js" */
 /** @import { Ask } from "./table.js" */
+import { countdown } from "../clock.js";
 import { button, h, seatColor } from "../dom.js";
 import { namesIn, yourPlayer } from "../names.js";
+import { isSearching } from "../seats.js";
 import { listOf } from "../words.js";
 
 /**
@@ -22,17 +24,16 @@ export function nextMatch(room, shared, ask, vote) {
   const enough = room.players.length >= room.minPlayers;
   const others = room.players.filter((player) => !player.bot && player !== you);
   const willing = others.filter(({ ready }) => ready).map(names.of);
-  const awaited = others.filter(({ ready }) => !ready).map(names.of);
   const gone = room.roster.filter(({ left, bot }) => left && !bot).map(names.of);
 
-  // A table of two begins as it fills, and someone alone has nobody to be ready for.
-  const rollCall = room.start === "ready" && room.maxPlayers > 2 && others.length > 0;
+  // Quick match begins as it fills, and someone alone has nobody to be ready for.
+  const rollCall = room.start === "ready" && !isSearching(room) && others.length > 0;
   const asking = you && (finished ? enough : rollCall);
   const played = room.matchSeat !== null;
   /** @param {boolean} ready */
   const say = (ready) =>
     finished ? vote("reset-board", { withdraw: !ready }) : ask("set-player", { ready });
-  const labels = finished && played ? ["Rematch", "Rematch asked"] : ["I'm ready", "Ready"];
+  const labels = finished && played ? ["Rematch", "Asked"] : ["I'm ready", "Ready"];
   const mayStart = !finished && enough && room.seat === room.host;
 
   return {
@@ -58,11 +59,26 @@ export function nextMatch(room, shared, ask, vote) {
         asking &&
         you.ready &&
         offer(
-          `Waiting for ${awaited.length > 0 ? listOf(awaited) : "more players"}.`,
+          describeWait(room),
           button(finished ? "Withdraw" : "Not ready", () => say(false)),
         ),
     ],
   };
+}
+
+/**
+ * Who is yet to be ready, and for how much longer the absent can hold the others up.
+ *
+ * @type {(room: Room) => Child[]}
+ */
+function describeWait(room) {
+  const awaited = room.players.filter(({ ready }) => !ready);
+  if (awaited.length === 0) return ["Waiting for more players."];
+  const waiting = `Waiting for ${listOf(awaited.map(namesIn(room).of))}.`;
+  const ends = awaited.map(({ graceEnds }) => graceEnds ?? Infinity);
+  const enough = room.status === "waiting" || room.players.length - awaited.length >= room.minPlayers;
+  if (!enough || ends.includes(Infinity)) return [waiting];
+  return [waiting, " ", h("small", {}, "They are away, so play begins in ", countdown(Math.max(...ends)), ".")];
 }
 
 /** @type {(room: Room, people: number) => string} */

@@ -33,7 +33,7 @@ export function createPlay(send, signal, mounted) {
 
   const actions = h("div", { class: "next" });
   const status = statusLine(actions, signal);
-  const sending = h("p", { class: "sending-note slow", hidden: true });
+  const sending = h("p", { class: "edge-note slow", hidden: true });
   const moves = moveQueue(send, (pending) => {
     sending.hidden = !pending;
     stage.element.classList.toggle("pending", pending);
@@ -53,6 +53,7 @@ export function createPlay(send, signal, mounted) {
     signal,
     mounted,
   );
+  stage.element.addEventListener("click", ({ detail }) => moves.clicked(detail), { capture: true });
   const notes = h("div", { class: "notes" });
 
   /** @param {boolean} online */

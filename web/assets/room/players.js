@@ -2,7 +2,6 @@
 
 /** @import { Player, Room } from "../../../types/parlor" */
 /** @import { Ask } from "./table.js" */
-import { countdown } from "../clock.js";
 import { nameInput, signedInMark } from "../controls.js";
 import { button, field, h, seatColor } from "../dom.js";
 import { savedName } from "../memory.js";
@@ -23,16 +22,15 @@ export function playerList(room, shared, ask) {
 
   /** @param {Player} player */
   function taken(player) {
-    const { seat, bot, wins, graceEnds } = player;
+    const { seat, bot, wins } = player;
     const name = names.of(player);
     const away = isAway(player);
     const notes = dotted([
-      seat === you ? "you" : player.standIn ? "bot plays" : away ? "away" : "here",
-      room.status !== "playing" && seat === room.host && "host",
-      rollCall && player.ready && "ready",
+      seat === you ? "you" : player.standIn ? "bot plays" : away && "away",
       player.muted && "muted",
+      rollCall && player.ready && "ready",
+      (rollCall || room.status === "waiting") && seat === room.host && "host",
     ]);
-    const timed = away && graceEnds !== null && room.status === "playing";
     // A game of two cannot go on without either.
     const removable = room.status !== "playing" || room.players.length > 2;
     const menu =
@@ -45,13 +43,12 @@ export function playerList(room, shared, ask) {
       "li",
       { class: `player${room.active.includes(seat) ? " active" : ""}${away ? " away" : ""}`, "--seat": seatColor(seat) },
       h("span", { class: "avatar", "aria-hidden": "true" }, bot ? "⚙\uFE0E" : [...player.name][0]),
-      player.user && signedInMark(),
       h(
         "span",
         { class: "about" },
-        h("bdi", {}, name),
+        h("span", { class: "name" }, h("bdi", {}, name), player.user && signedInMark()),
         " ",
-        !bot && h("small", {}, capitalize(notes), timed && " ", timed && countdown(graceEnds)),
+        !bot && h("small", {}, capitalize(notes || "here")),
       ),
       room.status !== "waiting" &&
         h("span", { class: "wins", role: "img", "aria-label": count(wins, "win"), title: "Matches won" }, wins),

@@ -186,14 +186,14 @@ export function showRoom(main, own, { roomId, way }, signal) {
       extraSeats.add({ second: way === "second", ...extraSeats.find(token), token, roomId, game: room.game, name: you.name });
   }
 
-  function leave() {
+  function leave(to = HOME) {
     moveTo("outside");
     if (seated) {
       leaving = Promise.all(sessions.map((each) => each.leave(roomId)));
       extraSeats.remove(session.token);
       if (!session.connection.healthy) toast("You will leave the room as soon as the connection is back.");
     }
-    location.replace(HOME);
+    location.replace(to);
   }
 
   for (const each of sessions) each.on("room", signal, (id) => id === roomId && update());

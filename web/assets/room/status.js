@@ -18,7 +18,7 @@ const HURRY_SECONDS = 10;
 export function statusLine(actions, signal) {
   const headline = h("h2");
   const clock = h("span", { class: "clock", role: "timer", "aria-label": "Time left", hidden: true });
-  const element = h("div", { class: "status" }, headline, actions, clock);
+  const element = h("div", { class: "status" }, headline, clock, actions);
   /** @type {number | null} */
   let deadline = null;
   /** A game may add time to a turn for an animation, during which the clock should stand. */

@@ -1,12 +1,15 @@
 // The inside of a room: puts together the players, the board or the wait for it, and the chat.
 
-/** @import { Reply, Requests, Room } from "../../../types/parlor" */
+/** @import { GameChoice, Reply, Requests, Room } from "../../../types/parlor" */
 /** @import { Session } from "../net/session.js" */
 import { turnSeconds } from "../clock.js";
 import { button, h, offerFocus, redraw } from "../dom.js";
+import { searches } from "../memory.js";
 import { accepted, confirmed } from "../notices.js";
+import { roomLink } from "../routes.js";
 import { showRules } from "../rules.js";
 import { isSearching } from "../seats.js";
+import { quickMatch } from "../start.js";
 import { dotted, duration } from "../words.js";
 import { duringMatch, isInMatch } from "./during.js";
 import { nextMatch } from "./next.js";
@@ -26,7 +29,7 @@ import { seatRequest } from "./watcher.js";
  * @param {Session[]} sessions two in pass-and-play, otherwise one
  * @param {string} roomId
  * @param {AbortSignal} signal
- * @param {{sit(): Promise<boolean>, leave(): void}} door
+ * @param {{sit(): Promise<boolean>, leave(to?: string): void}} door
  */
 export function createTable(sessions, roomId, signal, door) {
   const [session] = sessions;
@@ -36,6 +39,7 @@ export function createTable(sessions, roomId, signal, door) {
   let room;
   /** False while the games are fetched again, since each match may have a new page module. */
   let listed = !connection.online && Boolean(session.games);
+  let seeking = false;
 
   /** @type {Ask} */
   const ask = async (event, fields) => accepted(await connection.ask(event, /** @type {any} */ ({ roomId, ...fields })));
@@ -75,7 +79,7 @@ export function createTable(sessions, roomId, signal, door) {
   const element = h(
     "div",
     { class: shared ? "room shared" : "room" },
-    h("div", { class: "room-head" }, h("div", {}, heading, facts), tools),
+    h("div", { class: "room-head" }, heading, tools, facts),
     players,
     play.element,
     !shared && chat.element,
@@ -122,7 +126,14 @@ export function createTable(sessions, roomId, signal, door) {
     const next = nextMatch(room, shared, ask, vote);
     redraw(play.slots.actions, h("div", {}, next.buttons, watcher.update(room), replay.toggle(room)));
     redraw(news, next.notes);
-    redraw(foot, room.status === "playing" && !shared && duringMatch(room, vote));
+    redraw(
+      foot,
+      room.status === "playing" && !shared && duringMatch(room, vote),
+      room.status === "finished" &&
+        room.seat !== null &&
+        searches.find(roomId) &&
+        h("div", { class: "ending" }, button("Find a new opponent", findAnother)),
+    );
     waiting.update(room, info, shared);
     chat.update(room, before);
 
@@ -131,6 +142,14 @@ export function createTable(sessions, roomId, signal, door) {
     play.update(room, listed ? info : null, { replay: frame, shared, headline });
     replay.caption(play.describe);
     if (before?.status !== room.status) offerFocus(heading);
+  }
+
+  async function findAnother() {
+    if (seeking) return;
+    seeking = true;
+    const next = await quickMatch(session, /** @type {GameChoice} */ ({ game: room.game, options: room.options }));
+    seeking = false;
+    if (next && !signal.aborted) door.leave(roomLink(next));
   }
 
   async function leave() {

@@ -42,7 +42,8 @@ export function roomChat(session, roomId, ask, signal) {
     if (message.roomId !== roomId) return;
     const speaker = show(message);
     // On a phone the chat is below the board.
-    if (!message.history && chat.outOfSight()) toast(`${speaker}: ${shorten(message.text)}`);
+    const yours = message.seat !== null && message.seat === room.seat;
+    if (!message.history && !yours && chat.outOfSight()) toast(`${speaker}: ${shorten(message.text)}`);
   });
 
   function drawAudience() {
@@ -75,6 +76,11 @@ export function roomChat(session, roomId, ask, signal) {
         if (chat.outOfSight()) toast(text);
       }
       playerChanges(before, room).forEach(announce);
+      // The offer itself is below the board, which may be off the screen.
+      for (const player of room.players) {
+        const offered = player.draw && !before.players.some(({ seat, draw }) => seat === player.seat && draw);
+        if (offered && player.seat !== room.seat) toast(`${namesIn(room).of(player)} offers a draw.`);
+      }
     },
   };
 }
@@ -129,7 +135,6 @@ function playerChanges(before, after) {
     return [
       isAway(player) && absence(player) !== absence(was) && describeAway(after, player, timeUntil).join(""),
       isAway(was) && !isAway(player) && `${name} is back.`,
-      player.draw && !was.draw && `${name} offers a draw.`,
       player.ready && !was.ready && `${name} is ready for a new match.`,
     ].filter((text) => text !== false);
   });

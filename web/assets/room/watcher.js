@@ -31,7 +31,7 @@ export function seatRequest(sit, ask, changed) {
       }
       if (seat !== null) return null;
       if (open) return button(status === "playing" ? "Join the match" : "Take a seat", sit, { class: "primary" });
-      return button("Ask for the next seat", toggle, { "aria-pressed": String(wanted) });
+      return button(wanted ? "Stop asking" : "Ask for the next seat", toggle, { "data-key": "next seat" });
     },
   };
 }

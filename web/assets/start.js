@@ -1,12 +1,12 @@
 // The ways of starting a game. Each resolves to the room's id, or shows why there is none.
 
-/** @import { Absence, GameChoice, Level, Requests, Room } from "../../../types/parlor" */
-/** @import { Session } from "../net/session.js" */
-import { yourName } from "../controls.js";
-import { extraSeats, searches, tabSeat } from "../memory.js";
-import { accepted } from "../notices.js";
-import { randomId } from "../retry.js";
-import { openSession } from "../seats.js";
+/** @import { Absence, GameChoice, Level, Requests, Room } from "../../types/parlor" */
+/** @import { Session } from "./net/session.js" */
+import { yourName } from "./controls.js";
+import { extraSeats, invitations, searches, tabSeat } from "./memory.js";
+import { accepted } from "./notices.js";
+import { randomId } from "./retry.js";
+import { openSession } from "./seats.js";
 
 /** "Play a bot" fills the table to this many seats, where the game allows. */
 const BOT_TABLE = 4;
@@ -22,10 +22,12 @@ const FRIENDS_TTL_SECONDS = 14 * 24 * 60 * 60;
 export async function inviteFriend(session, choice, settings) {
   const ttlSeconds = settings.public ? undefined : FRIENDS_TTL_SECONDS;
   const room = await create(session, { ...choice, ...settings, start: "ready", ttlSeconds });
+  if (!room) return undefined;
+  const { roomId, minPlayers, maxPlayers } = room;
+  invitations.add({ roomId });
   // The friend can then begin even if the host has gone.
-  if (room?.minPlayers === 2 && room.maxPlayers === 2)
-    await session.connection.ask("set-player", { roomId: room.roomId, ready: true });
-  return room?.roomId;
+  if (minPlayers === 2 && maxPlayers === 2) await session.connection.ask("set-player", { roomId, ready: true });
+  return roomId;
 }
 
 /** @type {(session: Session, choice: GameChoice) => Promise<string | undefined>} */
