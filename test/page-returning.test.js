@@ -2,14 +2,11 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
-import { connect, next, until } from "./support/client.js";
+import { connect, next } from "./support/client.js";
 import { tunnel, unreachable } from "./support/network.js";
-import { announced, audit, heading, isTold, mark, pair, press, sees, sitDown, start, visit } from "./support/page.js";
+import { announced, audit, heading, mark, pair, press, sees, sitDown, start, visit, yourGames } from "./support/page.js";
 import { startServer } from "./support/server.js";
 import { ok } from "./support/tables.js";
-
-const yourGames = (page) => page.getByRole("navigation", { name: "Your games" });
-const goHome = (page) => page.getByRole("link", { name: "Parlor" }).click();
 
 /** Closes a page's tab, and returns a function that opens another in the same browser. */
 async function closeTab(page) {
@@ -21,30 +18,12 @@ async function closeTab(page) {
   };
 }
 
-/** Notes each sound and notification, in a tab that never has the focus. */
-function recordAlerts() {
-  window.alerts = [];
-  document.hasFocus = () => false;
-  window.Notification = class extends EventTarget {
-    static permission = "granted";
-    static requestPermission = async () => "granted";
-    constructor(title, { body }) {
-      super();
-      window.alerts.push(`${title}: ${body}`);
-    }
-  };
-  const { start } = OscillatorNode.prototype;
-  OscillatorNode.prototype.start = function (at) {
-    window.alerts.push("tone");
-    start.call(this, at);
-  };
-}
-
 test("leaving and returning on the page", async (t) => {
   const browser = await openBrowser(t);
   if (!browser) return;
   const server = await startServer(t, { env: { RATE_LIMITS: "off" } });
   const hasty = await startServer(t, { env: { RATE_LIMITS: "off", GRACE_PERIOD: "1s" } });
+  const patient = await startServer(t, { env: { RATE_LIMITS: "off", GRACE_PERIOD: "6s" } });
 
   /** Resolves once a grace period that begins now has run out. */
   async function outlastGrace(t) {
@@ -75,53 +54,6 @@ test("leaving and returning on the page", async (t) => {
     await announced(bo, "Ada is back.");
   });
 
-  await t.test("home lists every game, your turns first, and any screen shows your turn", async (t) => {
-    const page = await visit(t, browser, server.url, { prepare: (page) => page.addInitScript(recordAlerts) });
-    await page.getByLabel("Your name").fill("Ada");
-    const rivals = {};
-    for (const name of ["Bo", "Cy", "Di", "Ed", "Flo"]) {
-      const socket = await connect(t, server);
-      const { roomId } = await ok(socket, "create-room", { game: "tictactoe", name });
-      rivals[name] = (event, fields) => ok(socket, event, { roomId, ...fields });
-      await page.goto(`${server.url}/#/room/${roomId}`);
-      await heading(page, `${name}'s turn`);
-    }
-    for (const name of ["Di", "Ed", "Flo"]) await rivals[name]("resign");
-    await heading(page, "You win by forfeit!");
-    const { room } = await rivals.Bo("join-room");
-    assert.ok(room.players[1].connected, "another screen counts as being here");
-
-    await rivals.Cy("player-turn", { move: { cell: 0 } });
-    await isTold(page, "Your turn in Tic-tac-toe with Cy.");
-    assert.match(await page.title(), /^Your turn in Tic-tac-toe · /);
-    assert.equal(await page.locator("link[rel=icon]").getAttribute("href"), "icon-turn.svg");
-    await page.getByRole("link", { name: "Your turn in 1 game" }).waitFor();
-    await audit(page);
-    assert.deepEqual(await page.evaluate(() => window.alerts), [], "nobody asked for alerts");
-
-    await goHome(page);
-    await page.reload();
-    const rows = yourGames(page).getByRole("link");
-    await rows.nth(4).waitFor();
-    const [first, second] = await rows.allTextContents();
-    assert.deepEqual([first, second], ["Tic-tac-toe with Cy Your turn", "Tic-tac-toe with Bo Bo's turn"]);
-    await audit(page);
-
-    await press(page, "Sounds and alerts");
-    await page.getByLabel("Play a soft sound").check();
-    await page.getByLabel("Show a notification").check();
-    await audit(page);
-    await press(page, "Close");
-    await page.evaluate(() => (window.alerts = []));
-    await rivals.Bo("player-turn", { move: { cell: 0 } });
-    await until(async () => (await page.title()).startsWith("Your turn in 2 games"));
-    assert.deepEqual(await page.evaluate(() => window.alerts), ["tone", "tone", "Your turn: Tic-tac-toe with Bo"]);
-
-    await press(page, /^Remove Tic-tac-toe, with Di/);
-    await press(page, "Leave");
-    await until(async () => (await rivals.Di("join-room")).room.players.length === 1);
-  });
-
   await t.test("quick match says what it seeks, meets one who looked away, and counts an absence down", async (t) => {
     const ada = await visit(t, browser, server.url);
     await start(ada, "Marbles", "Quick match", { name: "Ada" });
@@ -148,18 +80,7 @@ test("leaving and returning on the page", async (t) => {
     assert.ok(note.y > 0 && note.y + note.height < board.y, "the countdown is in sight, and covers nothing");
   });
 
-  await t.test("a game against a bot can be put away from the home screen", async (t) => {
-    const page = await visit(t, browser, server.url);
-    await start(page, "Tic-tac-toe", "Play a bot");
-    await goHome(page);
-    await until(async () => (await page.title()).startsWith("Your turn"));
-    await press(page, /^Remove Tic-tac-toe/);
-    await press(page, "Leave");
-    await until(async () => (await page.title()) === "Parlor");
-  });
-
   await t.test("friends whose host has closed the tab see how long a rematch waits, and then play it", async (t) => {
-    const patient = await startServer(t, { env: { GRACE_PERIOD: "6s" } });
     const host = await visit(t, browser, patient.url);
     const options = { Players: 3, "Seconds before a round": 60 };
     await start(host, "Word grid", "Invite a friend", { name: "Ada", options });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { ask, connect, next } from "./support/client.js";
-import { audit, heading, isTold, joinByCode, mark, pair, press, say, sees, sitDown, start, visit } from "./support/page.js";
+import { audit, goHome, heading, isTold, joinByCode, mark, pair, press, say, sees, sitDown, start, visit, yourGames } from "./support/page.js";
 import { startServer } from "./support/server.js";
 
 const markup = "<img src=x onerror=alert(1)>";
@@ -12,6 +12,7 @@ test("rooms on the page", async (t) => {
   const browser = await openBrowser(t);
   if (!browser) return;
   const server = await startServer(t, { env: { RATE_LIMITS: "off" } });
+  const closed = await startServer(t, { env: { PUBLIC_LOBBY: "off" } });
   const { url } = server;
 
   await t.test("the first load is under 100 KB, and fetches no board", async (t) => {
@@ -96,9 +97,9 @@ test("rooms on the page", async (t) => {
     await start(bo, "Marbles", "Quick match", { options });
     await ada.locator(".board").waitFor();
     assert.equal(ada.url(), bo.url());
-    await ada.getByRole("link", { name: "Parlor" }).click();
+    await goHome(ada);
     await heading(ada, "Your games");
-    assert.equal(await ada.getByRole("navigation", { name: "Your games" }).getByRole("link").count(), 1);
+    assert.equal(await yourGames(ada).getByRole("link").count(), 1);
   });
 
   await t.test("a full room can be watched, until its players leave", async (t) => {
@@ -173,7 +174,7 @@ test("rooms on the page", async (t) => {
 
     await second.goto("about:blank");
     await sees(first, "Away");
-    await again.getByRole("link", { name: "Parlor" }).click();
+    await goHome(again);
     assert.equal(await again.getByLabel("Your name").inputValue(), "Ada");
     await again.getByRole("link", { name: /as Bo/ }).click();
     await mark(again, 1);
@@ -230,7 +231,6 @@ test("rooms on the page", async (t) => {
   });
 
   await t.test("the page works with no clipboard, no storage and no lobby", async (t) => {
-    const closed = await startServer(t, { env: { PUBLIC_LOBBY: "off" } });
     const prepare = (page) =>
       page.addInitScript(() => {
         // What plain http takes away, and what blocking cookies does.

@@ -4,7 +4,7 @@ import test from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { connect } from "./support/client.js";
 import { unreachable, wiretap } from "./support/network.js";
-import { audit, heading, mark, press, say, sees, start, visit } from "./support/page.js";
+import { audit, heading, mark, press, say, sees, start, visit, yourGames } from "./support/page.js";
 import { startServer } from "./support/server.js";
 import { sign, signInEnv } from "./support/signin.js";
 import { ok } from "./support/tables.js";
@@ -40,7 +40,7 @@ test("signing in on the page", async (t) => {
 
     const elsewhere = await visit(t, browser, `${url}/#token=${token}`);
     await sees(elsewhere.getByRole("region", { name: "Past matches" }), /Tic-tac-toe with Bo · .* You win by forfeit!/);
-    await elsewhere.getByRole("navigation", { name: "Your games" }).getByRole("link", { name: /with Bo/ }).waitFor();
+    await yourGames(elsewhere).getByRole("link", { name: /with Bo/ }).waitFor();
     const name = elsewhere.getByLabel("Signed in as");
     assert.deepEqual([await name.inputValue(), await name.isEditable()], ["Zoë", false]);
     await audit(elsewhere);

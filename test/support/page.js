@@ -14,15 +14,16 @@ function recordToasts() {
   }).observe(document, { subtree: true, childList: true });
 }
 
-/** Opens url on a phone-sized page. The test fails if the page has a problem that `expected` does not match. */
+/** Opens url on a phone-sized page. The test file fails if the page has a problem that `expected` does not match. */
 export async function visit(t, browser, url, { expected, prepare, ...options } = {}) {
   const page = await openPage(t, browser, { ...phone, ...options });
-  t.after(() =>
-    assert.deepEqual(
-      page.problems.filter((problem) => !expected?.test(problem)),
-      [],
-    ),
-  );
+  t.after(() => {
+    const problems = page.problems.filter((problem) => !expected?.test(problem));
+    if (problems.length === 0) return;
+    // Throwing here would skip the hooks that close the test's clients, and the file would never end.
+    console.error(`A page had problems in "${t.name}":\n${problems.join("\n")}`);
+    process.exitCode = 1;
+  });
   await page.addInitScript(recordToasts);
   await prepare?.(page);
   await page.goto(url);
@@ -54,6 +55,9 @@ export async function start(page, game, way, { name, options = {} } = {}) {
   await press(card, way);
   await page.locator(".room").waitFor();
 }
+
+export const goHome = (page) => page.getByRole("link", { name: "Parlor" }).click();
+export const yourGames = (page) => page.getByRole("navigation", { name: "Your games" });
 
 /** Answers an invitation. */
 export async function sitDown(page, name) {
