@@ -53,6 +53,7 @@ test("rooms on the page", async (t) => {
     await audit(guest);
 
     await listing.click();
+    await heading(guest, "This room has a password");
     await guest.getByLabel("Password", { exact: true }).fill("barley");
     await press(guest, "Enter");
     await sees(guest, "That is not the password.");
@@ -108,6 +109,7 @@ test("rooms on the page", async (t) => {
     await heading(watcher, "The table is full");
     await audit(watcher);
     await press(watcher, "Watch instead");
+    await heading(watcher, "Ada's turn");
     await sees(ada, "1 watching");
     await watcher.reload();
     await mark(ada, 4);
