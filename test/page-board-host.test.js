@@ -191,7 +191,10 @@ test("a game's own board on the page", async (t) => {
 
     const late = await visit(t, browser, page.url());
     await sees(late, "The match has begun");
+    await ada("signal", { data: "to the door" });
+    await sees(page, "Ada signals to the door");
     await sitDown(late, "Cy");
+    await sees(late, "Ada signals to the door");
     await heading(late, "Your turn");
     await ada("player-action", { action: "end" });
     await heading(late, "Ada wins");

@@ -3,7 +3,7 @@
 // A room is entered by asking to watch it. That keeps a seat that is already yours, never takes
 // another, and says at once whether there is such a room.
 
-/** @import { Refusal, Room, RoomClosed } from "../../../types/parlor" */
+/** @import { Refusal, Room, RoomClosed, Signal } from "../../../types/parlor" */
 /** @import { Session } from "../net/session.js" */
 /** @import { RoomRoute } from "../routes.js" */
 import { yourName } from "../controls.js";
@@ -16,6 +16,7 @@ import { HOME, roomLink } from "../routes.js";
 import { openSession } from "../seats.js";
 import { isSignedIn } from "../sign-in.js";
 import { showEnding, showInvitation, showNoSeat, showPasswordPrompt, showRefusal } from "./door.js";
+import { HELD_PUSHES } from "./stage.js";
 import { createTable } from "./table.js";
 
 /** @typedef {"opening" | "door" | "table" | "outside"} Place from `outside`, nothing happens until the player acts */
@@ -40,6 +41,8 @@ export function showRoom(main, own, { roomId, way }, signal) {
   let table;
   /** @type {Promise<unknown>} */
   let leaving = Promise.resolve();
+  /** Someone at the door is already a spectator, whom a game may be sending its picture. @type {Signal[]} */
+  const early = [];
 
   /** @param {Place} next */
   function moveTo(next) {
@@ -166,6 +169,7 @@ export function showRoom(main, own, { roomId, way }, signal) {
     if (!table) {
       moveTo("table");
       table = createTable(sessions, roomId, stay.signal, { sit: async () => accepted(await sit()), leave });
+      for (const push of early.splice(0)) table.hear("signal", push);
       main.replaceChildren(table.element);
       remember(room);
     } else if (room.seat !== null && !seated) remember(room);
@@ -202,6 +206,9 @@ export function showRoom(main, own, { roomId, way }, signal) {
     if (place === "outside" && (closed.seat === null || closed.reason === "left")) return;
     if (closed.movedTo) location.replace(roomLink(closed.movedTo));
     else ended(closed, !["empty", "expired", "closed"].includes(closed.reason));
+  });
+  session.connection.on("signal", signal, (push) => {
+    if (!table && push.roomId === roomId && early.push(push) > HELD_PUSHES) early.shift();
   });
   if (session !== own) session.connection.on("refused", signal, refused);
   signal.addEventListener("abort", () => {

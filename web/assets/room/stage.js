@@ -9,7 +9,7 @@ import { announce, toast } from "../notices.js";
 import { loadBoard, loadBuiltIn } from "./boards.js";
 
 /** How many pushes wait for a board that is loading. */
-const HELD_PUSHES = 500;
+export const HELD_PUSHES = 500;
 
 /**
  * @param {Pick<Host, "move" | "action" | "signal" | "name" | "headline">} table

@@ -157,5 +157,5 @@ export function createTable(sessions, roomId, signal, door) {
     if (!isInMatch(room) || (await confirmed("Leave, and give up this match?", "Give up and leave", hint))) door.leave();
   }
 
-  return { element, draw };
+  return { element, draw, hear: play.hear };
 }
