@@ -55,7 +55,7 @@ func (l *liveRoom) trackAbsence() {
 	var all absences
 	for i := range r.Players {
 		p := &r.Players[i]
-		grace := p.Door.SeatPolicy().Grace
+		grace := room.SeatPolicyOf(p.Door).Grace
 		if p.Bot() || grace == room.GraceNever || connected.Has(p.Seat) {
 			continue
 		}

@@ -78,7 +78,7 @@ func (c *Client) prepare(req CreateRequest) (*room.Create, error) {
 
 // newCreate returns the command for a room with nobody in it.
 func (s *Service) newCreate(req CreateRequest) (cmd *room.Create, err error) {
-	settings := room.Settings{Coded: req.ID == "", Door: req.Door, Policy: req.Door.Policy(), Public: req.Public}
+	settings := room.Settings{Coded: req.ID == "", Door: req.Door, Policy: room.PolicyOf(req.Door), Public: req.Public}
 	if !settings.Coded {
 		settings.ID, err = cleanID(req.ID)
 	}

@@ -12,8 +12,6 @@ import (
 
 // Happened is what one step did that may matter beyond its room. It is passed to [Config.Record].
 type Happened struct {
-	// ID names the step among those of all rooms.
-	ID   string
 	At   time.Time
 	Room *Snapshot // as the step leaves it
 
@@ -89,8 +87,7 @@ func (l *liveRoom) isAway(p *room.Player) bool {
 
 func newHappened(d *room.Draft, after *Snapshot, turns []Player) *Happened {
 	h := &Happened{
-		ID: fmt.Sprintf("%016x.%d", after.epoch, d.Version), At: time.UnixMilli(d.Clock + after.skew),
-		Room: after, Started: d.Began, Turns: turns, Closed: d.Closed,
+		At: time.UnixMilli(d.Clock + after.skew), Room: after, Started: d.Began, Turns: turns, Closed: d.Closed,
 	}
 	if d.CutShort != nil {
 		h.addResult(d.CutShort, games.Outcome{Winners: []int{}, Reason: games.Aborted})

@@ -62,7 +62,7 @@ func (l *liveRoom) notices(d *room.Draft) (puts []Put) {
 	until := d.Clock + l.s.ttlOf(d.Room)
 	for _, p := range l.room.Players {
 		reason := cmp.Or(d.DepartureOf(p.ID).Reason, d.Closed)
-		switch policy := p.Door.SeatPolicy(); {
+		switch policy := room.SeatPolicyOf(p.Door); {
 		case reason == "" || reason == Left || p.Bot():
 		case policy.Notice:
 			puts = append(puts, store.Side{Until: until}.Put(noticeKey(p.ID)))

@@ -161,7 +161,7 @@ func (w watcher) push(r *room.Room, event string, data []byte) {
 }
 
 func (w watcher) isNative(r *room.Room) bool {
-	return !w.hidden && (w.seat == games.Spectator || r.At(int(w.seat)).Door.SeatPolicy().Native)
+	return !w.hidden && (w.seat == games.Spectator || room.SeatPolicyOf(r.At(int(w.seat)).Door).Native)
 }
 
 // greet gives a new watcher the room and its recent chat.

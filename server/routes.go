@@ -11,6 +11,7 @@ import (
 
 	"github.com/parlor/parlor/internal/door/admin"
 	"github.com/parlor/parlor/internal/edge"
+	"github.com/parlor/parlor/internal/qr"
 	"github.com/parlor/parlor/web"
 )
 
@@ -23,7 +24,7 @@ func (s *Server) mountPage() error {
 		page := web.Handler(s.games)
 		s.mux.Handle("/", page)
 		if !s.cfg.NoRateLimits {
-			s.mux.Handle("/qr.svg", web.LimitQR(page))
+			s.mux.Handle("/qr.svg", qr.Limit(page))
 		}
 		return nil
 	}

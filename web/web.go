@@ -13,6 +13,7 @@ import (
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/csp"
+	"github.com/parlor/parlor/internal/qr"
 )
 
 //go:embed assets
@@ -29,7 +30,7 @@ func Handler(registry *games.Registry) http.Handler {
 	mux.HandleFunc("GET /", p.serveFile)
 	mux.HandleFunc("GET /games/{name}/ui.js", p.serveUI)
 	mux.Handle("GET /games/{name}/assets/{file...}", &gameAssets{registry: registry})
-	mux.HandleFunc("GET /qr.svg", serveQR)
+	mux.HandleFunc("GET /qr.svg", qr.Serve)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")

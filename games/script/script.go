@@ -26,8 +26,7 @@ import (
 )
 
 const (
-	// MaxSource is the most bytes in a game's rules, with their source map.
-	MaxSource = sandbox.MaxSource
+
 	// DefaultTimeLimit is the [Source.TimeLimit] of a source that sets none.
 	DefaultTimeLimit = time.Second
 )

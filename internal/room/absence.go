@@ -11,7 +11,7 @@ type Presence struct {
 
 // GraceMatters reports whether the end of a player's grace period would do anything now.
 func (r *Room) GraceMatters(p *Player) bool {
-	switch grace := p.Door.SeatPolicy().Grace; {
+	switch grace := SeatPolicyOf(p.Door).Grace; {
 	case p.Bot() || grace == GraceNever:
 		return false
 	case grace == GraceAlways || r.Phase() != Playing:
@@ -33,7 +33,7 @@ func (r *Room) Overdue(at Presence) Command {
 		case !at.Absent.Has(p.Seat) || !r.GraceMatters(p):
 		case playing && r.Policy.Absence == AbsenceBot:
 			return standIn{p.Seat, true}
-		case playing || p.Door.SeatPolicy().Grace == GraceAlways:
+		case playing || SeatPolicyOf(p.Door).Grace == GraceAlways:
 			return forfeit{p.Seat}
 		}
 	}

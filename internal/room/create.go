@@ -13,7 +13,7 @@ type Create struct {
 func (c *Create) Repeats(r *Room) bool {
 	s := &c.Settings
 	switch {
-	case !s.Door.SeatPolicy().Repeatable || r.Creator != s.Creator:
+	case !SeatPolicyOf(s.Door).Repeatable || r.Creator != s.Creator:
 		return false
 	case s.Creator == PlayerID{}: // made for others
 		return r.Request == s.Request

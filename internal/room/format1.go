@@ -11,7 +11,7 @@ import (
 
 func (r *Room) readFormat1(in *reader1) {
 	r.ID, r.Coded, r.Door, r.Public = in.text(), in.flag(), Door(in.int()), in.flag()
-	r.Policy, r.Password = r.Door.Policy(), in.bytes()
+	r.Policy, r.Password = PolicyOf(r.Door), in.bytes()
 	in.fixed(r.Creator[:])
 	r.Origin, r.Created = in.text(), in.int64()
 	in.fixed(r.Secret[:])

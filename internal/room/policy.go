@@ -94,16 +94,16 @@ const (
 
 var olderPolicy = Policy{FixedOpener: true, OneVote: true, Basic: true}
 
-// Policy returns the house rules of a room that is made through the door.
-func (d Door) Policy() Policy {
+// PolicyOf returns the house rules of a room that is made through a door.
+func PolicyOf(d Door) Policy {
 	if d == Native {
 		return Policy{}
 	}
 	return olderPolicy
 }
 
-// SeatPolicy returns what goes with a seat that is taken through the door.
-func (d Door) SeatPolicy() SeatPolicy {
+// SeatPolicyOf returns what goes with a seat that is taken through a door.
+func SeatPolicyOf(d Door) SeatPolicy {
 	switch d {
 	case Native:
 		return SeatPolicy{Grace: GraceByPolicy, Repeatable: true, Native: true}

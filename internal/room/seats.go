@@ -19,7 +19,7 @@ type Join struct {
 func (c *Join) apply(d *Draft) error {
 	seated := d.Holder(c.Player.ID) != nil
 	switch {
-	case seated && c.Player.Door.SeatPolicy().Repeatable:
+	case seated && SeatPolicyOf(c.Player.Door).Repeatable:
 		return d.keep()
 	case seated && !d.Full():
 		return Refuse(WrongState, "You are already in this room")

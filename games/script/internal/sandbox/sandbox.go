@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// MaxSource is the most bytes that a game's rules may have.
-	MaxSource = 16 << 20
+	// maxSource is the most bytes that a game's rules may have.
+	maxSource = 16 << 20
 	// maxMemory is the most bytes that a script may hold, besides those for its code.
 	maxMemory = 32 << 20
 	// codeMemory is the bytes that compiling one byte of source is allowed.
@@ -54,8 +54,8 @@ type Program struct {
 
 // New returns the program of an ES module, which it keeps, and does not read until it is called.
 func New(source []byte, config Config) (*Program, error) {
-	if len(source) > MaxSource {
-		return nil, &Error{File: config.File, Cause: fmt.Sprintf("the file is larger than %d bytes", MaxSource)}
+	if len(source) > maxSource {
+		return nil, &Error{File: config.File, Cause: fmt.Sprintf("the file is larger than %d bytes", maxSource)}
 	}
 	source, sourceMap := srcmap.Cut(source)
 	half := runtime.GOMAXPROCS(0) / 2

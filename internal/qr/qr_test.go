@@ -1,4 +1,4 @@
-package web_test
+package qr_test
 
 import (
 	"net/http"
@@ -8,12 +8,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/parlor/parlor/web"
+	"github.com/parlor/parlor/internal/qr"
 )
 
 func TestQRCodesAreChargedByLengthToWhoeverAsks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := web.LimitQR(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		h := qr.Limit(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 		served := func(addr string, length int) (count int) {
 			for range 1000 {
 				w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/qr.svg?text="+strings.Repeat("x", length), nil)
