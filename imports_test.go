@@ -20,7 +20,7 @@ const module = "github.com/parlor/parlor/"
 var mayImport = map[string][]string{
 	".":                   {"internal/cli"},
 	"internal/cli":        {"server", "games/script", "internal/config", "internal/gamecmd", "internal/plugins", "internal/probe", "internal/workbench"},
-	"server":              {"internal/outbox", "games", "games/", "rooms", "web", "internal/door/", "internal/store/", "internal/wire/", "internal/config", "internal/defaults", "internal/edge", "internal/metrics", "internal/plugins", "internal/qr", "internal/relay", "internal/throttle", "internal/history", "internal/signin", "internal/webhook"},
+	"server":              {"internal/background", "internal/outbox", "games", "games/", "rooms", "web", "internal/door/", "internal/store/", "internal/wire/", "internal/config", "internal/defaults", "internal/edge", "internal/metrics", "internal/plugins", "internal/qr", "internal/relay", "internal/throttle", "internal/history", "internal/signin", "internal/webhook"},
 	"internal/door":       {"internal/store", "rooms", "games", "games/", "internal/wire/", "internal/edge", "internal/plugins", "internal/throttle", "internal/history", "internal/signin", "internal/webhook"},
 	"internal/store":      {"internal/throttle"},
 	"rooms":               {"games", "internal/background", "internal/bots", "internal/chat", "internal/defaults", "internal/lobby", "internal/outbox", "internal/presence", "internal/room", "internal/rulebook", "internal/store", "internal/throttle"},
