@@ -54,6 +54,9 @@ func (c *Client) paced(id string, work func() error) (err error) {
 
 // runPaced is run, in the client's turn.
 func (c *Client) runPaced(id string, req request, then func(*liveRoom) error) (res result, err error) {
+	if !c.s.effort.spent.InDebt(c.origin()) { // spares nearly every move two frames
+		return c.run(id, req, then)
+	}
 	err = c.paced(id, func() (err error) {
 		res, err = c.run(id, req, then)
 		return err

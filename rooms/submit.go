@@ -16,6 +16,9 @@ func (c *Client) do(ref Ref, cmd room.Command) (*Snapshot, error) {
 
 // submit is do, with more to be done while the room is locked: see run.
 func (c *Client) submit(ref Ref, cmd room.Command, then func(*liveRoom) error) (result, error) {
+	if c.in(ref.ID) { // the way of a move, whose stack goes cold while it waits for the disk
+		return c.runPaced(ref.ID, c.request(ref, cmd), then)
+	}
 	return c.inRoom(ref, func(id string) (result, error) {
 		return c.runPaced(id, c.request(ref, cmd), then)
 	})
