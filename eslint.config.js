@@ -28,13 +28,14 @@ export default [
     files: ["*.js", "test/**", "tools/**", "bench/**", "examples/site/**", "**/*.mjs"],
     languageOptions: { globals: globals.node },
   },
-  // Tests hand functions to the browser. A game's rules get no globals at all.
+  // Tests hand functions to the browser. A game's rules get the console alone.
+  { files: ["**/game.js"], languageOptions: { globals: { console: "readonly" } } },
   {
     files: ["web/**", "test/**", "**/ui.js", "internal/door/admin/**", "internal/workbench/**", "examples/client/**"],
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["web/**", "**/ui.js", "examples/**/*.{ts,tsx}", "internal/door/admin/**", "internal/workbench/**"],
+    files: ["web/**", "**/ui.js", "**/*.{ts,tsx}", "internal/door/admin/**", "internal/workbench/**"],
     rules: {
       "no-restricted-properties": [
         "error",
@@ -47,7 +48,7 @@ export default [
   },
   // The compiler checks TypeScript's names, and ESLint's own rule takes a type's parameters for unused variables.
   {
-    files: ["examples/**/*.{ts,tsx}"],
+    files: ["**/*.{ts,tsx}"],
     languageOptions: { parser: ts.parser },
     plugins: { ts: ts.plugin, "react-hooks": reactHooks },
     rules: {

@@ -141,21 +141,21 @@ func (f *fields) seconds(name string) time.Duration {
 	return time.Duration(f.count(name, f.raw(name), 1)) * time.Second
 }
 
-// seats returns nil for a field that is absent, and not for an empty list.
-func (f *fields) seats(name string) []int {
-	value := f.raw(name)
+// to returns the seats that something is for: nil if the field is absent, and not for an empty list.
+func (f *fields) to() []int {
+	value := f.raw("to")
 	if value == nil {
 		return nil
 	}
 	seats := []int{}
 	for item := range jsonscan.Items(value) {
-		seats = append(seats, f.count("each of "+name, item, 0))
+		seats = append(seats, f.count("each of to", item, 0))
 		if len(seats) > games.MaxSeats {
 			break
 		}
 	}
 	if value[0] != '[' || len(seats) > games.MaxSeats {
-		f.fail("%s must be a list of seats", name)
+		f.fail("to must be a list of seats")
 	}
 	return seats
 }

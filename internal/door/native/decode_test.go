@@ -19,7 +19,7 @@ func decoded(arg string) (*fields, error) {
 func TestDecode(t *testing.T) {
 	read := func(arg string) (string, error) {
 		f, err := decoded(arg)
-		got := fmt.Sprintln(f.text("roomId"), f.json("move"), f.match(), f.seat("seat"), f.flag("public"), f.has("name"), f.has("token"), f.seats("to"))
+		got := fmt.Sprintln(f.text("roomId"), f.json("move"), f.match(), f.seat("seat"), f.flag("public"), f.has("name"), f.has("token"), f.to())
 		return got, cmp.Or(err, f.err)
 	}
 	got, err := read(`{ "room\u0049d" : "a\"b", "move": {"x": [1, "}"]}, "match": 2.0, "seat": 0, "public": true, "name": null, "later": {"token": 1}, "to": [2, 0], "turn": "unread" }`)
@@ -56,7 +56,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		var id string
-		req.seats("to")
+		req.to()
 		if raw := members["roomId"]; raw != nil && json.Unmarshal(raw, &id) == nil && string(raw) != "null" && req.text("roomId") != id {
 			t.Errorf("%s: roomId is %q", arg, req.text("roomId"))
 		}

@@ -172,7 +172,7 @@ func (s *session) mutePlayer(f *fields) (any, error) {
 }
 
 func (s *session) chat(f *fields) (any, error) {
-	switch id, text, to := f.text("roomId"), f.text("text"), f.seats("to"); {
+	switch id, text, to := f.text("roomId"), f.text("text"), f.to(); {
 	case f.err != nil:
 		return nil, f.err
 	case f.has("roomId"):
@@ -185,7 +185,7 @@ func (s *session) chat(f *fields) (any, error) {
 }
 
 func (s *session) signal(f *fields) (any, error) {
-	ref, to := f.room(), f.seats("to")
+	ref, to := f.room(), f.to()
 	if f.err != nil {
 		return nil, f.err
 	}
