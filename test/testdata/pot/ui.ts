@@ -5,7 +5,10 @@ export default function mount(root: HTMLElement, host: any) {
   const [pot, card, news] = [add("p"), add("p"), add("p")];
   const adders = [1, 2, 3, 4].map((n) => add("button", { textContent: `Add ${n}`, onclick: () => host.move({ add: n }) }));
   const heard: string[] = [];
-  const hear = (what: string) => (news.textContent = `Heard: ${[...heard, what].join(", ")}`) && heard.push(what);
+  const hear = (what: string) => {
+    heard.push(what);
+    news.textContent = `Heard: ${heard.join(", ")}`;
+  };
   const bell = Object.assign(new Audio(host.asset("bell.wav")), { onended: () => hear("the bell") });
   add("button", { textContent: "Double", onclick: () => host.action("double") });
   add("button", { textContent: "Wave", onclick: () => host.signal("wave") });
