@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { checkSample } from "./support/sample-checks.js";
+import { checkSiteSample } from "./support/sample-site.js";
 import { env, sampleDescription, sampleFolder } from "./support/sample.js";
 import { root, startServer, tempDir } from "./support/server.js";
 
@@ -14,5 +15,7 @@ for (const format of formats) {
     fs.cpSync(sampleFolder(format), DATA_DIR, { recursive: true });
     const server = await startServer(t, { env: { ...env, DATA_DIR } });
     await checkSample(t, server, JSON.parse(fs.readFileSync(sampleDescription(format), "utf8")));
+    await server.stop();
+    if (format >= 2) await t.test("keeps a table's policy, notices, results and webhooks", (t) => checkSiteSample(t, { DATA_DIR }));
   });
 }

@@ -5,6 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import { connect, dial, next, until } from "./client.js";
+import { writeSiteSample } from "./sample-site.js";
 import { examples } from "./scripts.js";
 import { root, startServer, tempDir } from "./server.js";
 import { ok } from "./tables.js";
@@ -122,6 +123,7 @@ export async function writeSample(t, options = {}) {
 
 async function generate(t) {
   const DATA_DIR = tempDir(t);
+  await writeSiteSample(t, { DATA_DIR });
   const rooms = await writeSample(t, { env: { DATA_DIR } });
   const format = formatOf(DATA_DIR);
   if (fs.existsSync(sampleFolder(format))) throw new Error(`format ${format} has its sample: delete that only if the format is not yet released`);
