@@ -68,7 +68,7 @@ test("a bad request says what is wrong, and makes no room", async () => {
     [{ ...good, absence: "never" }, /absence/],
     [{ ...good, graceSeconds: "soon" }, /graceSeconds/],
     [{ ...good, seats: undefined }, /seat/],
-    [{ ...good, seats: [{ user: 42 }] }, /user/],
+    [{ ...good, seats: [{ user: 42 }] }, /user needs a string/],
     [{ ...good, seats: [{ user: "u".repeat(256) }] }, /user/],
     [{ ...good, seats: [{ user: "a" }, {}] }, /user/],
     [{ ...good, seats: [{ user: "a" }, { user: "b", bot: "easy" }] }, /user/],

@@ -14,6 +14,7 @@ import (
 
 	"github.com/parlor/parlor/games"
 	"github.com/parlor/parlor/internal/bundle"
+	"github.com/parlor/parlor/internal/jsonscan"
 )
 
 // List returns the files of the scenarios in dir, which may be absent.
@@ -101,7 +102,7 @@ func decode(text []byte, v any) error {
 		if mistyped.Field == "" {
 			return errors.New("an object is needed")
 		}
-		return fmt.Errorf("%s cannot be this %s", strings.TrimPrefix(mistyped.Field, "Scenario.Setup."), mistyped.Value)
+		return fmt.Errorf("%s needs %s, not this %s", strings.TrimPrefix(mistyped.Field, "Scenario.Setup."), jsonscan.Wanted(mistyped), mistyped.Value)
 	} else if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}

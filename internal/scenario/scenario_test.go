@@ -103,7 +103,7 @@ func TestFailuresNameTheirLine(t *testing.T) {
 		first + `{"wait": 1e6}]}`:                                      "2: step 2: more than 1000 timeouts",
 		first + `{"expect": {"view": {}}}]}`:                           `2: step 2: unknown field "view"`,
 		first + `{"move": 1}]}`:                                        "2: step 2: seat goes with",
-		first + `{"seat": "1", "move": 1}]}`:                           "2: step 2: seat cannot be this string",
+		first + `{"seat": "1", "move": 1}]}`:                           "2: step 2: seat needs a whole number within its range, not this string",
 		first + `{"seat": 1, "move": 1, "leave": true}]}`:              "2: step 2: a step has one of",
 		first + `{"timeout": true, "refused": false}]}`:                "2: step 2: refused must be true",
 		first + "]\n}": "2: not JSON",
@@ -112,7 +112,7 @@ func TestFailuresNameTheirLine(t *testing.T) {
 		`{}`:                                 "1: a scenario has a list of steps",
 		`{"players": 4, "steps": []}`:        "1: the game is for 2 to 3 players, not 4",
 		`{"players": -1, "steps": []}`:       "1: players must be a count",
-		`{"seed": "a", "steps": []}`:         "1: seed cannot be this string",
+		`{"seed": "a", "steps": []}`:         "1: seed needs a whole number within its range, not this string",
 		`{"opener": 2, "steps": []}`:         "1: the opener must be",
 		`{"options": {"a": 1}, "steps": []}`: "1: ",
 	} {

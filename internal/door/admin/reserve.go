@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/jsonscan"
 	"github.com/parlor/parlor/internal/signin"
 	"github.com/parlor/parlor/rooms"
 )
@@ -63,7 +64,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) error {
 	}
 	err = json.Unmarshal(text, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return rooms.Refuse(rooms.BadRequest, "%s cannot be that %.32s", wrong.Field, wrong.Value)
+		return rooms.Refuse(rooms.BadRequest, "%s needs %s, not that %.32s", wrong.Field, jsonscan.Wanted(wrong), wrong.Value)
 	}
 	if err != nil {
 		return rooms.Refuse(rooms.BadRequest, "The body must be one JSON object")
