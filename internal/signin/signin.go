@@ -24,6 +24,8 @@ const (
 	maxTokenBytes  = 8 << 10
 	minSecretBytes = 32
 	clockSkew      = 30 * time.Second
+	// maxExpiry is over 30,000 years off in seconds, and long past in milliseconds.
+	maxExpiry = 1e12
 )
 
 // Options configure a [Verifier]. It needs a Secret, a KeySetURL or both.
@@ -89,6 +91,9 @@ func (v *Verifier) Verify(ctx context.Context, token string) (rooms.User, error)
 	_, err := v.parser.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) { return v.key(ctx, t) })
 	if err != nil {
 		return rooms.User{}, explain(err)
+	}
+	if exp, _ := claims["exp"].(float64); exp > maxExpiry {
+		return rooms.User{}, invalid("The token's exp must be in seconds, not milliseconds")
 	}
 	var user rooms.User
 	user.ID, _ = claims["sub"].(string)

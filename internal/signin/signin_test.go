@@ -75,6 +75,7 @@ func TestClaims(t *testing.T) {
 		"over 8 KiB":              {jwt.MapClaims{"groups": strings.Repeat("g", 6100)}, "token_invalid: The token is over"},
 		"expired":                 {jwt.MapClaims{"exp": in(-time.Minute)}, "token_expired"},
 		"an exp of 0":             {jwt.MapClaims{"exp": 0}, "token_"},
+		"an exp in milliseconds":  {jwt.MapClaims{"exp": time.Now().UnixMilli()}, "token_invalid: The token's exp must be in seconds"},
 		"no exp":                  {jwt.MapClaims{"exp": nil}, "token_invalid: The token lacks exp"},
 		"an exp that is text":     {jwt.MapClaims{"exp": "never"}, "token_invalid"},
 		"not yet valid":           {jwt.MapClaims{"nbf": in(time.Minute)}, "token_invalid: The token's nbf"},
