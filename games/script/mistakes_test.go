@@ -15,6 +15,8 @@ import (
 
 func TestCommonMistakesAreNamed(t *testing.T) {
 	for rules, want := range map[string]string{
+		`setTimeout(() => {})`:                                 "'setTimeout' is not defined: the rules have no timers",
+		`crypto.randomUUID()`:                                  "'crypto' is not defined: use ctx.random()",
 		`module.exports = {}`:                                  "test.js:1: ReferenceError: 'module' is not defined: the rules are one ES module",
 		with(`async move() {}`):                                "test.js:2: move() cannot be async",
 		with(`view: (s, seat) => [[], []][seat].length`):       "test.js:2: TypeError: cannot read property 'length' of undefined, in the view for a spectator",

@@ -259,6 +259,14 @@ func TestMistakesInAPage(t *testing.T) {
 	}
 }
 
+func TestJSXInAFileThatCannotHaveIt(t *testing.T) {
+	for _, jsx := range []string{`<p id="a">`, `<p>hi</p>`, `<br />`} {
+		if _, err := page(t, "ui.ts", tree{"ui.ts": "export default () => " + jsx}); err == nil || !strings.HasSuffix(err.Error(), "must end in .tsx") {
+			t.Errorf("%s: got %v", jsx, err)
+		}
+	}
+}
+
 // However a page spells an import, its bundle holds neither the rules nor a file from outside.
 func FuzzImport(f *testing.F) {
 	dir := tree{

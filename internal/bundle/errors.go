@@ -14,6 +14,7 @@ import (
 var (
 	unresolved = regexp.MustCompile(`^Could not resolve "(.*)"$`)
 	unloadable = regexp.MustCompile(`^No loader is configured for ".*" files|^Do not know how to load path`)
+	jsxTag     = regexp.MustCompile(`<[\w.]+\s+[\w-]+=|</[\w.]*>|/>`)
 )
 
 // explain makes one line of esbuild's first error: "file:line: cause".
@@ -30,6 +31,8 @@ func (b *build) explain(messages []api.Message) error {
 		cause = `cannot import this kind of file; to read it as text, add with { type: "text" }, and to serve it, put it in the folder assets`
 	case strings.HasPrefix(m.Text, "No matching export") && m.Location != nil && m.Location.File == "<stdin>":
 		return fmt.Errorf("%s: the page must `export default` its mount function", b.file)
+	case m.PluginName == "" && m.Location != nil && filepath.Ext(m.Location.File) == ".ts" && jsxTag.MatchString(m.Location.LineText):
+		cause = "SyntaxError: " + cause + "; a file with JSX must end in .tsx"
 	case m.PluginName == "":
 		cause = "SyntaxError: " + cause
 	}

@@ -41,9 +41,25 @@ var (
 	quotedPattern = regexp.MustCompile(`'.*'`)
 	namePattern   = regexp.MustCompile(`[\pL_$][\pL\d_$]*`)
 	throwPattern  = regexp.MustCompile(`\b(throw|super)\b|Error\b`) // the script made the error, not the engine
-	commonJS      = regexp.MustCompile(`^'(module|exports|require)' is not defined$`)
+	undefinedName = regexp.MustCompile(`^'(\w+)' is not defined$`)
 	anyQuote      = strings.NewReplacer("'", `"`, "`", `"`)
 	engineErrors  = []string{"TypeError", "RangeError", "ReferenceError", "SyntaxError", "InternalError", "URIError"}
+)
+
+// absentGlobals says what to do without the globals that authors most often reach for.
+var absentGlobals = map[string]string{
+	"module": oneModule, "exports": oneModule, "require": oneModule,
+	"setTimeout": noTimers, "setInterval": noTimers,
+	"window": noPage, "document": noPage,
+	"crypto":  "use ctx.random(), so that a match can be played again",
+	"fetch":   "the rules have no network",
+	"process": "the rules do not run in Node",
+}
+
+const (
+	oneModule = "the rules are one ES module, with `export default`"
+	noTimers  = "the rules have no timers; give them a deadline(state) and a timeout(state, ctx)"
+	noPage    = "the rules run on the server, and only the page in a browser"
 )
 
 // explain describes why a call failed. Unless it was public or the program is
@@ -77,6 +93,9 @@ func (p *Program) explain(err error, public bool, console []string) error {
 
 // cause words an exception that was thrown in the given line, in full or fit for a log.
 func cause(thrown *exception, full bool, line string) string {
+	if name := undefinedName.FindStringSubmatch(thrown.message); thrown.name == "ReferenceError" && name != nil && absentGlobals[name[1]] != "" {
+		return thrown.text + ": " + absentGlobals[name[1]]
+	}
 	switch {
 	case thrown.name == "RulesError" && full:
 		return thrown.message
@@ -86,8 +105,6 @@ func cause(thrown *exception, full bool, line string) string {
 		return public
 	case strings.HasPrefix(thrown.text, "ReferenceError: could not load module"):
 		return "the rules are one file and cannot import another"
-	case thrown.name == "ReferenceError" && commonJS.MatchString(thrown.message):
-		return thrown.text + ": the rules are one ES module, with `export default`"
 	case thrown.text == "null" || thrown.text == "":
 		// What the engine throws when it has no room left for an error.
 		return "out of memory, or null was thrown"
