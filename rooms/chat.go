@@ -2,6 +2,9 @@ package rooms
 
 import (
 	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"strconv"
 	"strings"
 	"time"
@@ -56,7 +59,7 @@ func (c *Client) requireVoice(l *liveRoom) error {
 // addressChat says whom a line is from, and who may hear it.
 func (c *Client) addressChat(r *room.Room, line ChatLine, to []int) chat.Message {
 	m, seat := chat.Message{Line: line}, r.SeatOf(c.player)
-	m.RoomID, m.Name = &r.ID, cmp.Or(c.name, "Spectator")
+	m.RoomID, m.Name, m.Sender = &r.ID, cmp.Or(c.name, "Spectator"), senderTag(r, c.player)
 	if seat != games.Spectator {
 		m.Seat, m.Name = &seat, r.At(seat).ShownName()
 	}
@@ -67,6 +70,14 @@ func (c *Client) addressChat(r *room.Room, line ChatLine, to []int) chat.Message
 		}
 	}
 	return m
+}
+
+// senderTag tells apart a room's speakers. It is keyed by the room's secret, so
+// that nobody can follow a player from room to room, or test a guess at their id.
+func senderTag(r *room.Room, player PlayerID) string {
+	mac := hmac.New(sha256.New, r.Secret[:])
+	mac.Write(player[:])
+	return hex.EncodeToString(mac.Sum(nil)[:8])
 }
 
 func (l *liveRoom) say(messages ...chat.Message) {

@@ -197,3 +197,27 @@ func TestTeamsTalkAmongThemselves(t *testing.T) {
 		same(t, "history for the next in bob's seat", texts(heard(dan, &dan.chat)), []string{"eve: all true"})
 	})
 }
+
+func TestChatTellsSendersApartWithinARoomOnly(t *testing.T) {
+	everywhere(t, func(t *testing.T, a, b *node) {
+		ada, sam, twin := a.connect("ada"), a.connect("sam"), b.connect("twin")
+		ada.open(rooms.CreateRequest{Game: "party"})
+		elsewhere := rooms.Ref{ID: "elsewhere"}
+		accepted(t, errOf(ada.Create(rooms.CreateRequest{ID: elsewhere.ID, Game: "party"})))
+		for _, line := range []struct {
+			from *person
+			in   rooms.Ref
+		}{{sam, room}, {b.connect("sam"), room}, {twin, room}, {sam, elsewhere}} {
+			accepted(t, errOf(line.from.Join(line.in, rooms.JoinRequest{Name: "Sam", Spectate: true})))
+			settle()
+			accepted(t, line.from.Say(line.in, "hi"))
+			settle()
+		}
+		var firstUse []int
+		lines := heard(ada, &ada.chat)
+		for _, line := range lines {
+			firstUse = append(firstUse, slices.IndexFunc(lines, func(l rooms.ChatLine) bool { return l.Sender == line.Sender }))
+		}
+		same(t, "the first line with each line's sender", firstUse, []int{0, 0, 2, 3})
+	})
+}

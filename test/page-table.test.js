@@ -96,6 +96,12 @@ test("a table on the page", async (t) => {
     const log = bo.getByRole("log");
     await sees(log, "Sam (2) seated");
     await sees(log, "Sam watching standing");
+    const other = await connect(t, server);
+    await ok(other, "join-room", { roomId, name: "Sam", spectate: true });
+    await ok(other, "chat", { roomId, text: "me too" });
+    await ok(watcher, "chat", { roomId, text: "still" });
+    await sees(log, "Sam (2) watching me too");
+    await sees(log, "Sam watching still");
     await sees(bo.getByRole("region", { name: "Chat" }), "Kept only while someone is here");
 
     const overheard = next(twin, "chat-message", ({ name, seat }) => name === "Sam" && seat === 0);

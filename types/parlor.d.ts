@@ -321,6 +321,8 @@ export interface ChatMessage {
   seat: number | null;
   name: string;
   user: string | null;
+  /** The same on all of one player's lines in this room, and different in any other. Absent in the lobby. */
+  sender?: string;
   text: string;
   /** Unix milliseconds. */
   at: number;
@@ -512,4 +514,6 @@ export interface Host {
   name(seat: number): string;
   /** Replaces "Your turn" and the like, above the board and in the tab's title. "" restores them. */
   headline(text: string): void;
+  /** False hides the countdown above the board, for a board that draws its own. */
+  showClock(shown: boolean): void;
 }

@@ -660,6 +660,7 @@ $defs:
       name: { type: string }
       user:
         type: [ "null", string ]
+      sender: { description: "The same on all of one player's lines in this room, and different in any other. Absent in the lobby.", type: string }
       text: { type: string }
       at: { description: Unix milliseconds., type: number }
       history: { description: Said before you arrived., type: boolean }

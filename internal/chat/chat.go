@@ -21,6 +21,8 @@ type Line struct {
 	Text    string    `json:"text"`
 	At      int64     `json:"at"`                // Unix milliseconds
 	History bool      `json:"history,omitempty"` // said before the hearer arrived
+	// Sender is the same on one player's lines in one room, and empty in the lobby.
+	Sender string `json:"sender,omitempty"`
 	// To is the seats that heard it, if the whole room did not.
 	To room.Seats `json:"to,omitempty"`
 }

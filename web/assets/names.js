@@ -11,22 +11,33 @@ const key = ({ seat, name, left }) => `${seat} ${Boolean(left)} ${name}`;
 /** @param {string} name */
 const fold = (name) => name.normalize("NFKC").toLowerCase();
 
+/** Returns a function that gives each key a label of its own: a second Sam is "Sam (2)". */
+export function labeller() {
+  /** @type {Map<string, string>} */
+  const labels = new Map();
+  const taken = new Set();
+  /** @type {(key: string, name: string) => string} */
+  return (key, name) => {
+    let label = labels.get(key);
+    if (label !== undefined) return label;
+    label = name;
+    for (let n = 2; taken.has(fold(label)); n++) label = `${name} (${n})`;
+    taken.add(fold(label));
+    labels.set(key, label);
+    return label;
+  };
+}
+
 /**
- * Names are ready for a sentence, and a second Sam is "Sam (2)".
+ * Names are ready for a sentence, and no two are alike.
  *
  * @param {{roster?: RosterEntry[], players?: Person[]}} room
  */
 export function namesIn({ roster = [], players = [] }) {
   /** @type {Map<string, string>} */
   const labels = new Map();
-  const taken = new Set();
-  for (const person of [...roster, ...players]) {
-    if (labels.has(key(person))) continue;
-    let label = person.name;
-    for (let n = 2; taken.has(fold(label)); n++) label = `${person.name} (${n})`;
-    taken.add(fold(label));
-    labels.set(key(person), label);
-  }
+  const label = labeller();
+  for (const person of [...roster, ...players]) labels.set(key(person), label(key(person), person.name));
   /** @param {Person} person */
   const of = (person) => isolate(labels.get(key(person)) ?? person.name);
 

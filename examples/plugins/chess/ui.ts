@@ -91,6 +91,7 @@ const mount: Mount<View> = (root, host) => {
         add(plate.name, "small", { textContent: SIDES[color] + (lead > 0 ? ` +${lead}` : "") });
       }
       drawClocks();
+      host.showClock(!view.clocks);
       host.headline(playable && chess.inCheck() ? "Your turn: check" : "");
       ending.textContent = view.ending ? ENDINGS[view.ending] : "";
       recent.textContent = view.recent

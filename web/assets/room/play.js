@@ -49,6 +49,7 @@ export function createPlay(send, signal, mounted) {
       signal: (data, { to } = {}) => void send("signal", { roomId: room.roomId, data, to }, room.seat),
       name: (seat) => names.ofSeat(seat),
       headline: status.override,
+      showClock: status.showClock,
     },
     signal,
     mounted,

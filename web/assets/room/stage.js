@@ -12,7 +12,7 @@ import { loadBoard, loadBuiltIn } from "./boards.js";
 export const HELD_PUSHES = 500;
 
 /**
- * @param {Pick<Host, "move" | "action" | "signal" | "name" | "headline">} table
+ * @param {Pick<Host, "move" | "action" | "signal" | "name" | "headline" | "showClock">} table
  * @param {AbortSignal} signal
  * @param {() => void} [mounted] called when a board has first been drawn
  */
@@ -44,8 +44,13 @@ export function createStage(table, signal, mounted) {
     signal: (data, options) => void (life.aborted || table.signal(data, options)),
     asset,
     now: serverTime,
-    // A browser plays nothing until the page has been touched.
-    sound: (file) => void (gameSoundsOn.get() && new Audio(asset(file)).play().catch(() => {})),
+    sound(file) {
+      if (!gameSoundsOn.get()) return;
+      // Made here so that its stack has the board's line.
+      const unplayable = new Error(`cannot play ${file}: is it a sound in the game's assets folder?`);
+      // Other refusals are no mistake: a browser plays nothing until the page has been touched.
+      new Audio(asset(file)).play().catch(({ name }) => name === "NotSupportedError" && reportError(unplayable));
+    },
     /** @type {(kind: "event" | "signal", listener: (push: any) => void) => void} */
     on: (kind, listener) => pushes.on(kind, life, listener),
     css(text) {
@@ -72,6 +77,7 @@ export function createStage(table, signal, mounted) {
     element.replaceChildren();
     document.adoptedStyleSheets = [];
     table.headline("");
+    table.showClock(true);
     try {
       old?.destroy?.();
     } catch (error) {

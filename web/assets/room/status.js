@@ -25,10 +25,11 @@ export function statusLine(actions, signal) {
   let longest = Infinity;
   /** A board's own words for whose turn it is. */
   let custom = "";
+  let clockShown = true;
   let refresh = () => {};
 
   function tick() {
-    clock.hidden = deadline === null;
+    clock.hidden = deadline === null || !clockShown;
     if (deadline === null) return;
     const seconds = Math.min(secondsUntil(deadline), longest);
     const hurry = seconds <= HURRY_SECONDS;
@@ -44,6 +45,11 @@ export function statusLine(actions, signal) {
     override(text) {
       custom = text;
       queueMicrotask(() => signal.aborted || refresh());
+    },
+    /** @param {boolean} shown */
+    showClock(shown) {
+      clockShown = shown;
+      tick();
     },
     /** @type {(room: Room, viewer: Viewer) => void} */
     update(room, viewer) {

@@ -6,7 +6,7 @@
 import { chatPanel } from "../chat.js";
 import { secondsUntil } from "../clock.js";
 import { field, h, redraw } from "../dom.js";
-import { namesIn, yourPlayer } from "../names.js";
+import { labeller, namesIn, yourPlayer } from "../names.js";
 import { announce, toast } from "../notices.js";
 import { count, isolate, listOf, shorten } from "../words.js";
 import { describeAway, isAway } from "./during.js";
@@ -24,12 +24,13 @@ export function roomChat(session, roomId, ask, signal) {
   const addressing = field("Say it to", audience);
   const to = () => (audience.value ? [Number(audience.value)] : undefined);
   const chat = chatPanel("Chat", (text) => ask("chat", { text, to: to() }), addressing);
+  const labelSpectator = labeller();
 
   /** Shows a line, and returns what it called the speaker. @param {ChatMessage} message */
   function show(message) {
-    const { seat, to } = message;
+    const { seat, sender, name: given, to } = message;
     const names = namesIn(room);
-    const name = seat === null ? isolate(message.name) : names.of({ seat, name: message.name });
+    const name = seat === null ? isolate(labelSpectator(`${sender} ${given}`, given)) : names.of({ seat, name: given });
     const hearers = room.players
       .filter((player) => player.seat !== seat && to?.includes(player.seat))
       .map((player) => (player.seat === room.seat ? "you" : names.of(player)));
