@@ -195,6 +195,19 @@ test("the workbench in a browser", async (t) => {
     await shows("#troubles", `${lineOf("ui.ts", "pot.textContent =")}: TypeError`);
   });
 
+  await t.test("a sound that is not there, and a page that another hides, are named", async (t) => {
+    const { server, seat, shows } = await open(t);
+    const ui = `export default (root, host) => {
+      root.append(Object.assign(document.createElement("button"), { textContent: "Gong", onclick: () => host.sound("gong.wav") }));
+      return { update() {} };
+    };`;
+    save(server, "pot/ui.tsx", ui);
+    await shows("#troubles", "ui.tsx is ignored, since the game has ui.ts");
+    fs.rmSync(path.join(server.dir, "plugins/pot/ui.ts"));
+    await seat(0).getByRole("button", { name: "Gong" }).click();
+    await shows("#troubles", "ui.tsx:2: Error: cannot play gong.wav");
+  });
+
   await t.test("a match becomes a scenario, which the check runs", async (t) => {
     const { server, page, seat, click, shows, at, add } = await open(t);
     await add(0, 3);

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,16 @@ func shadowed(game Files) map[string]string {
 		}
 	}
 	return files
+}
+
+// Ignored tells an author of each file that another of its kind hides.
+func (f Files) Ignored() []string {
+	var notes []string
+	for file, used := range shadowed(f) {
+		notes = append(notes, fmt.Sprintf("%s is ignored, since the game has %s; keep one of them.", file, filepath.Base(used)))
+	}
+	slices.Sort(notes)
+	return notes
 }
 
 // language returns the ending that rules written as in file should have.

@@ -21,7 +21,7 @@ func (w *Workbench) snapshot() []byte {
 		"games": list(w.names), "name": w.files.Name, "file": w.files.Rules, "loads": w.loads, "loadError": text(w.loadErr),
 		"scenarios": list(w.results), "setup": m.Setup, "steps": list(m.Steps), "played": len(m.past) - 1, "cursor": m.cursor,
 		"stop": m.stop, "jumps": m.jumps, "fresh": m.fresh, "bots": m.bots, "botError": text(m.botErr),
-		"game": nil, "moment": nil, "log": m.log(),
+		"game": nil, "moment": nil, "log": m.log(), "ignored": list(w.ignored),
 	}
 	if m.game != nil {
 		s["game"] = describe(m.game.Info(), w.loads)

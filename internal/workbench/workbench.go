@@ -34,6 +34,7 @@ type Workbench struct {
 	mu       sync.Mutex
 	files    plugins.Files
 	names    []string // of the choices
+	ignored  []string // notes on the game's files that do not count
 	loads    int      // counts the times that rules have loaded
 	loadErr  error    // why the files as they stand do not load
 	match    match
@@ -108,7 +109,7 @@ func (w *Workbench) look() {
 func (w *Workbench) relist() (files plugins.Files, unloaded bool) {
 	choices := w.choices()
 	w.update(func() bool {
-		before := fmt.Sprint(w.names)
+		before := fmt.Sprint(w.names, w.ignored)
 		w.names = nil
 		for _, choice := range choices {
 			w.names = append(w.names, choice.Name)
@@ -117,7 +118,8 @@ func (w *Workbench) relist() (files plugins.Files, unloaded bool) {
 			}
 		}
 		files, unloaded = w.files, w.match.game == nil && w.loadErr == nil
-		return fmt.Sprint(w.names) != before
+		w.ignored = files.Ignored()
+		return fmt.Sprint(w.names, w.ignored) != before
 	})
 	return files, unloaded
 }

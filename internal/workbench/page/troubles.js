@@ -15,10 +15,11 @@ const pageErrors = new Set();
 export function showTroubles(snapshot) {
   if (snapshot.loads !== latest?.loads || snapshot.name !== latest.name) pageErrors.clear();
   latest = snapshot;
-  const { loadError, game, stop, played, botError } = snapshot;
+  const { loadError, ignored, game, stop, played, botError } = snapshot;
   redraw(
     part("troubles"),
     loadError !== "" && trouble("The game does not load", loadError, game ? "The last version that did is still running." : "Mend it and save."),
+    ignored.length > 0 && trouble("A file is ignored", ignored.join("\n")),
     stop && played < 0 && trouble("The match cannot be set up", stop.error, "Mend the rules and save, or change the match."),
     stop &&
       played >= 0 &&

@@ -30,6 +30,8 @@ export interface Snapshot {
   /** Counts the times that rules have loaded. */
   loads: number;
   loadError: string;
+  /** A sentence on each of the game's files that another hides. */
+  ignored: string[];
   game: Game | null;
   scenarios: { name: string; error: string }[];
   setup: Setup;
