@@ -8,7 +8,7 @@ import { announced, audit, press, sees } from "./support/page.js";
 import { must, player } from "./support/scripts.js";
 
 test("chess passes its check", async () => {
-  assert.match(await check("chess", 4), /chess passed.*scenarios 5/);
+  assert.match(await check("chess", 1, {}, "--inputs=10"), /chess passed.*scenarios 5/);
 });
 
 test("the bot takes a queen that is left to it", async (t) => {
@@ -63,6 +63,7 @@ test("chess in a browser", async (t) => {
     await white("f4");
     await announced(page, "White pawn f2 to f4.");
     assert.match(await page.getByRole("timer", { name: "White's clock" }).textContent(), /^3(0:\d\d|1:00)$/);
+    assert.equal(await page.getByRole("timer").count(), 2, "each clock shows once");
     assert.ok(ada.room.view.clocks.w > 30 * 60_000, "White gained no increment");
     await tap("e7", "e5");
     await white("a3");

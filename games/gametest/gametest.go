@@ -18,6 +18,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,6 +34,9 @@ type Config struct {
 	Matches int
 	// MaxSteps is how many inputs a match may take to end; 10,000 by default.
 	MaxSteps int
+	// StopAfter, if it is set, is how many inputs of each match are played. A match
+	// that is cut short passes.
+	StopAfter int
 	// Options are the sets to play under, in turn. By default they come from the
 	// game's schema: the defaults, then each minimum, choice and switch alone.
 	Options []json.RawMessage
@@ -60,7 +64,17 @@ type Failure struct { //nolint:errname // gametest.Failure says it
 	Err         error
 }
 
-func (f *Failure) Error() string { return fmt.Sprintf("%v\n%v", f.Err, f.Playthrough) }
+// endlessShown is enough of an endless match's last inputs to show how it goes round.
+const endlessShown = 20
+
+func (f *Failure) Error() string {
+	from := 0
+	if errors.Is(f.Err, errEndless) {
+		from = max(0, len(f.Inputs)-endlessShown)
+	}
+	return fmt.Sprintf("%v\n%s", f.Err, f.list(from))
+}
+
 func (f *Failure) Unwrap() error { return f.Err }
 
 // Check plays a game at random. Its error is a [*Failure], unless ctx ended or
@@ -74,7 +88,7 @@ func Check(ctx context.Context, g games.Game, config Config) (Report, error) {
 	for i := range cmp.Or(config.Matches, defaultMatches) {
 		seed := config.Seed + uint64(i)
 		m := newMatch(g, sets[seed%uint64(len(sets))], seed, &report)
-		err := m.play(ctx, cmp.Or(config.MaxSteps, defaultSteps))
+		err := m.play(ctx, cmp.Or(config.MaxSteps, defaultSteps), config.StopAfter)
 		if ctx.Err() != nil {
 			return report, ctx.Err()
 		}

@@ -71,7 +71,7 @@ func record(ctx context.Context, g games.Game, path string, options []string) er
 			return err
 		}
 		m := newMatch(g, config, uint64(seed), new(Report))
-		if err := m.play(ctx, defaultSteps); err != nil {
+		if err := m.play(ctx, defaultSteps, 0); err != nil {
 			return &Failure{m.Playthrough, err}
 		}
 		for i, s := range m.states {

@@ -50,7 +50,9 @@ func newMatch(g games.Game, config games.Config, seed uint64, report *Report) *m
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
-func (m *match) play(ctx context.Context, maxSteps int) (err error) {
+var errEndless = errors.New("the match has not ended")
+
+func (m *match) play(ctx context.Context, maxSteps, stopAfter int) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the game panicked: %v", p)
@@ -67,8 +69,11 @@ func (m *match) play(ctx context.Context, maxSteps int) (err error) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if len(m.Inputs) == maxSteps {
-			return fmt.Errorf("the match has not ended after %d inputs", maxSteps)
+		if stopAfter > 0 && len(m.Inputs) == stopAfter {
+			break
+		}
+		if stopAfter <= 0 && len(m.Inputs) == maxSteps {
+			return fmt.Errorf("%w after %d inputs", errEndless, maxSteps)
 		}
 		in, err := m.choose(ctx, s)
 		if err != nil {

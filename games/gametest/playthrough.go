@@ -47,11 +47,17 @@ func (in Input) seatsAfter(seats []int) []int {
 	return slices.Insert(slices.Clone(seats), i, in.Seat)
 }
 
-func (p Playthrough) String() string {
+func (p Playthrough) String() string { return p.list(0) }
+
+// list describes the table, and the inputs from an index on.
+func (p Playthrough) list(from int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "seed %d, options %s, seats %v, opener %d", p.Seed, p.Table.Options, p.Table.Seats, p.Table.Opener)
-	for i, in := range p.Inputs {
-		fmt.Fprintf(&b, "\n%4d. %v", i+1, in)
+	if from > 0 {
+		fmt.Fprintf(&b, "\n      (%d earlier inputs)", from)
+	}
+	for i, in := range p.Inputs[from:] {
+		fmt.Fprintf(&b, "\n%4d. %v", from+i+1, in)
 	}
 	return b.String()
 }

@@ -27,7 +27,7 @@ const usage = `Parlor is a Socket.IO-compatible room server for turn-based games
   parlor health            exit 0 if the server at HOST and PORT answers over Socket.IO
   parlor game new NAME     write a small script game to start from
   parlor dev [GAME]        open a script game on the workbench, on this machine only
-  parlor game check PATH   run a script game's scenarios, and play it at random
+  parlor game check [PATH] run a script game's scenarios, and play it at random
   parlor version           print the version
 
 `

@@ -16,10 +16,10 @@ const usage = `usage:
   parlor game new NAME [--js] [--dir DIR]
       write a small working game to DIR/NAME, in TypeScript or with --js in
       plain JavaScript; DIR is GAMES_DIR unless given
-  parlor game check PATH [--matches N] [--seed N] [--options JSON]
+  parlor game check [PATH] [--matches N] [--inputs N] [--seed N] [--options JSON]
       run a game's scenarios, play it at random, and print what goes wrong;
-      PATH is NAME.js, a game's folder or a name in GAMES_DIR,
-      and --seed alone repeats one match`
+      PATH is NAME.js, a game's folder or a name in GAMES_DIR, and else this
+      folder; --inputs cuts each match short, and --seed alone repeats one match`
 
 // Scripts are the settings that the commands share with a server.
 type Scripts struct {
@@ -55,7 +55,8 @@ func first(args []string) string {
 }
 
 // parse returns a command's one operand, and takes flags on either side of it.
-func parse(flags *flag.FlagSet, args []string) (string, error) {
+// The operand is required unless there is a fallback.
+func parse(flags *flag.FlagSet, args []string, fallback string) (string, error) {
 	flags.SetOutput(io.Discard)
 	var operands []string
 	for len(args) > 0 {
@@ -65,6 +66,9 @@ func parse(flags *flag.FlagSet, args []string) (string, error) {
 		if args = flags.Args(); len(args) > 0 {
 			operands, args = append(operands, args[0]), args[1:]
 		}
+	}
+	if len(operands) == 0 && fallback != "" {
+		return fallback, nil
 	}
 	if len(operands) != 1 {
 		return "", errors.New(usage)

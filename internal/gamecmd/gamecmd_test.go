@@ -68,7 +68,7 @@ func TestScenariosTestAGameThatListsNoMoves(t *testing.T) {
 	const picked = `{"steps": [` + "\r\n" + `{"seat": 0, "move": {"pick": 2}, "expect": {"views": {"0": {"pick": %d}}}}]}`
 	save("notepad.json", "\ufeff"+fmt.Sprintf(picked, 2))
 	save("._notepad.json", "\x00")
-	if got := run(t, "", "check", path, "--matches=1"); !strings.Contains(got, "scenarios 1") || strings.Contains(got, "No move") {
+	if got := run(t, "", "check", path, "--matches=1"); !strings.Contains(got, "scenarios 1") || strings.Contains(got, "little was checked") || !strings.Contains(got, "random matches had no moves") {
 		t.Error(got)
 	}
 	save("wrong.json", fmt.Sprintf(picked, 3))
@@ -99,6 +99,7 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		"check --help":           "usage:",
 		"check a.js --seed x":    `invalid value "x"`,
 		"check a.js --matches 0": "1 or more",
+		"check a.js --inputs 0":  "1 or more",
 		"check absent.js":        "no game at absent.js",
 
 		`check ../../examples/plugins/lowball --options {"rounds":0}`: "rounds: minimum",
@@ -128,4 +129,26 @@ func TestAFailingMatchCanBeRepeated(t *testing.T) {
 func TestALeakIsFound(t *testing.T) {
 	path := altered(t, "lowball", "ready: pick !== null", "ready: pick")
 	expect(t, run(t, "", "check", path, "--seed=1", "--matches=5"), "a secret shows to")
+}
+
+func TestAnEndlessMatchShowsOnlyItsLastInputs(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "loop.js")
+	const rules = `export default { players: { min: 1, max: 1 }, setup: () => ({ n: 0 }), active: () => [0],
+		move(state) { state.n++ }, outcome: () => null, view: () => ({}), moves: () => [1] }`
+	if err := os.WriteFile(path, []byte(rules), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := run(t, "", "check", path, "--seed=1", "--matches=20")
+	expect(t, got, "has not ended after 2000 inputs", "(1980 earlier inputs)\n1981. ", "\n2000. ")
+	expect(t, run(t, "", "check", path, "--seed=1", "--matches=20", "--inputs=5"), "loop passed: matches 20")
+}
+
+func TestTheCheckOfThisFolderNamesAFileThatIsIgnored(t *testing.T) {
+	dir := t.TempDir()
+	run(t, dir, "new", "a")
+	t.Chdir(filepath.Join(dir, "a"))
+	if err := os.WriteFile("ui.tsx", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, run(t, "", "check", "--matches=1"), "ui.tsx is ignored, since the game has ui.ts", "a passed")
 }

@@ -25,7 +25,7 @@ func runNew(args []string, gamesDir string, declarations fs.FS, out io.Writer) e
 	flags := flag.NewFlagSet("new", flag.ContinueOnError)
 	flags.StringVar(&gamesDir, "dir", gamesDir, "")
 	plain := flags.Bool("js", false, "")
-	name, err := parse(flags, args)
+	name, err := parse(flags, args, "")
 	if err != nil {
 		return err
 	}

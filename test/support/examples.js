@@ -15,8 +15,8 @@ export function serveExample(t, file) {
 }
 
 /** Runs a game's scenarios and one random match, and resolves to the report. */
-export async function check(game, seed, options = {}) {
-  const args = ["game", "check", path.join(examples, game), "--seed", seed, "--options", JSON.stringify(options)];
+export async function check(game, seed, options = {}, ...flags) {
+  const args = ["game", "check", path.join(examples, game), "--seed", seed, "--options", JSON.stringify(options), ...flags];
   const { code, output } = await run(args, { timeout: 4 * patience });
   assert.equal(code, 0, output);
   return output;
