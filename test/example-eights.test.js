@@ -1,15 +1,37 @@
 // The crazy eights example: its scenarios and secrets, a match in a real browser, and a stand-in.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { openBrowser } from "./support/browser.js";
 import { until } from "./support/client.js";
-import { check, control, serveExample, sit } from "./support/examples.js";
+import { check, control, sit } from "./support/examples.js";
 import { announced, audit } from "./support/page.js";
-import { must, player } from "./support/scripts.js";
+import { examples, must, player, serve } from "./support/scripts.js";
+import { tempDir } from "./support/server.js";
 
 test("crazy eights passes its check, and keeps its secrets", async () => {
-  assert.match(await check("eights", 1), /eights passed.*scenarios 2.*no view gave them away/s);
+  assert.match(await check("eights", 1, {}, "--inputs=100"), /eights passed.*scenarios 2.*no view gave them away/s);
 });
+
+// Seat 0 is first down to one card. Seat 1 must name a suit and draw, and then wins with the king.
+const stacked = `import rules from "./rules.ts";
+const players = [
+  { seat: 0, called: false, hand: ["2H", "3H", "4H", "5H", "6H", "7H", "9H"] },
+  { seat: 1, called: false, hand: ["AH", "10H", "JH", "QH", "8S", "8C", "KS"] },
+];
+const deal = { players, pile: ["8H"], suit: "H", stock: ["KH", "2C", "8D", "3C"] };
+export default { ...rules, setup: (ctx) => ({ ...rules.setup(ctx), ...deal }) };`;
+
+/** Serves the example with that deal in every match. */
+function serveStacked(t) {
+  const GAMES_DIR = tempDir(t);
+  const dir = path.join(GAMES_DIR, "eights");
+  fs.cpSync(path.join(examples, "eights"), dir, { recursive: true });
+  fs.renameSync(path.join(dir, "game.ts"), path.join(dir, "rules.ts"));
+  fs.writeFileSync(path.join(dir, "game.ts"), stacked);
+  return serve(t, { GAMES_DIR });
+}
 
 /** Notes the cards that move and the sounds that are asked for. */
 function recordEffects() {
@@ -33,7 +55,7 @@ const duration = (src) =>
   });
 
 test("crazy eights", async (t) => {
-  const server = await serveExample(t, "eights");
+  const server = await serveStacked(t);
 
   await t.test("a bot stands in for a player who is away", async (t) => {
     const [ada, bo] = [await player(t, server), await player(t, server)];
@@ -74,7 +96,6 @@ test("crazy eights", async (t) => {
       if (wild) await control(page, /^hearts$/i).click();
     }
 
-    // Whoever wins must pass through one card, so there is a call or a catch in every match.
     let caught = false;
     while (!ada.room.outcome) {
       const { active, moves, view } = ada.room;
@@ -92,9 +113,8 @@ test("crazy eights", async (t) => {
       }
     }
 
-    const { winners, scores } = ada.room.outcome;
-    assert.equal(ada.room.view.players[winners[0]].cards, 0);
-    assert.ok(scores[winners[0]] > 0);
+    assert.ok(caught);
+    assert.deepEqual(ada.room.outcome, { winners: [1], reason: "win", scores: [0, 2] });
     await audit(page);
     assert.equal(await page.locator(".board bdi").textContent(), "<b>Ada</b>");
     const sounds = await page.evaluate(() => [...window.sounds].sort());

@@ -17,6 +17,7 @@ async function match(t, browser, server, game, { others = 1, options } = {}) {
 
   const board = page.locator(".board");
   return {
+    page,
     board,
     host: rivals[0],
     button: (name) => board.getByRole("button", { name, disabled: false }),
@@ -65,5 +66,24 @@ test("script games in a browser", async (t) => {
     await board.getByText("Round 2: <b>Ada</b> scored 2").waitFor();
     await board.getByText("Final scores").waitFor();
     assert.deepEqual((await host.sees((room) => room.outcome)).outcome.winners, [2]);
+  });
+
+  // This board has no code against double taps.
+  await t.test("in Lowball, the last to pick taps twice, and plays once", async (t) => {
+    const { page, board, host, button, play } = await match(t, browser, server, "lowball", { others: 2, options: { roundSeconds: 600 } });
+    const settled = () => page.locator(".stage:not(.pending)").waitFor();
+    for (const seat of [0, 1]) await play(seat, { pick: 1 });
+    await board.getByText("Picked").nth(1).waitFor();
+    await page.evaluate(() => (performance.now = () => 0)); // however slow the machine, no time passes
+    await button("3").click();
+    await board.getByText("Round 2 of").waitFor();
+    await settled();
+    await button("3").click();
+    await settled();
+
+    await page.evaluate(() => (performance.now = () => 1000));
+    await button("4").click();
+    await board.getByText("You picked 4").waitFor();
+    assert.equal((await host.sees((room) => room.view.past.length > 0 && room.view.players[2].ready)).view.past.length, 1);
   });
 });
