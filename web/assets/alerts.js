@@ -36,8 +36,7 @@ export function watchTurns(session) {
     link.hidden = !first || !roomOnShow();
     link.href = elsewhere.length === 1 ? roomLink(first.roomId) : HOME;
     // A phone has no room for the whole sentence.
-    link.ariaLabel = `Your turn in ${count(elsewhere.length, "game")}`;
-    redraw(link, `Your turn in ${elsewhere.length} `, h("span", {}, elsewhere.length > 1 ? "games" : "game"));
+    redraw(link, "Your turn ", h("span", {}, `in ${count(elsewhere.length, "game")}`));
   }
 
   session.on("room", undefined, (roomId) => {
