@@ -1,5 +1,5 @@
 // Gogame is a Parlor server with one more game, written in Go. It takes the same
-// settings as the parlor program. Start it from this folder with `go run -tags pebblegozstd .`
+// settings as the parlor program. Start it from this folder with `go run .`
 package main
 
 import (
