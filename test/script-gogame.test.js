@@ -8,7 +8,7 @@ import { root, tempDir } from "./support/server.js";
 
 test("an outside module adds a Go game to the server", async (t) => {
   const cwd = path.join(root, "examples", "gogame");
-  const env = { ...process.env, CGO_ENABLED: "0", GOFLAGS: "-trimpath -buildvcs=false" };
+  const env = { ...process.env, CGO_ENABLED: "0", GOFLAGS: `${process.env.GOFLAGS ?? ""} -trimpath -buildvcs=false` };
   const go = (...args) => execFileSync("go", args, { cwd, env, encoding: "utf8", stdio: "pipe" });
   const bin = path.join(tempDir(t), process.platform === "win32" ? "gogame.exe" : "gogame");
   go("build", "-o", bin, ".");
