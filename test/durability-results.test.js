@@ -1,15 +1,14 @@
 // A Go program hears of every finished match, whenever its process dies.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { after, test } from "node:test";
 import { connect, until } from "./support/client.js";
 import { startRedis } from "./support/redis.js";
-import { root, startServer, tempDir } from "./support/server.js";
+import { go, root, startServer, tempDir } from "./support/server.js";
 import { ok, seat } from "./support/tables.js";
 
 const bin = path.join(tempDir({ after }), process.platform === "win32" ? "hooks.exe" : "hooks");
-execFileSync("go", ["build", "-trimpath", "-buildvcs=false", "-o", bin, "./test/testdata/hooks"], { cwd: root, env: { ...process.env, CGO_ENABLED: "0" } });
+go(root, "build", "-o", bin, "./test/testdata/hooks");
 
 /** Plays matches side by side, and resolves to their rooms as soon as every winning move is acknowledged. */
 function finishMatches(t, server, count) {

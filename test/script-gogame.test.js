@@ -1,18 +1,15 @@
 // examples/gogame, built as the outside module that it is, and played.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { test } from "node:test";
 import { listed, serve, table } from "./support/scripts.js";
-import { root, tempDir } from "./support/server.js";
+import { go, root, tempDir } from "./support/server.js";
 
 test("an outside module adds a Go game to the server", async (t) => {
   const cwd = path.join(root, "examples", "gogame");
-  const env = { ...process.env, CGO_ENABLED: "0", GOFLAGS: `${process.env.GOFLAGS ?? ""} -trimpath -buildvcs=false` };
-  const go = (...args) => execFileSync("go", args, { cwd, env, encoding: "utf8", stdio: "pipe" });
   const bin = path.join(tempDir(t), process.platform === "win32" ? "gogame.exe" : "gogame");
-  go("build", "-o", bin, ".");
-  assert.match(go("test", "-vet=off", "./pig"), /^ok/);
+  go(cwd, "build", "-o", bin, ".");
+  assert.match(go(cwd, "test", "-vet=off", "./pig"), /^ok/);
 
   const server = await serve(t, {}, { bin });
   const { players, play, refusal } = await table(t, server, "pig", { count: 3, options: { target: 2 } });

@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { missing, root, tempDir } from "./server.js";
+import { go, missing, root, tempDir } from "./server.js";
 
 const commit = "addf8bb";
 
@@ -20,7 +20,7 @@ export function released(t) {
   fs.cpSync(path.join(source, "examples/plugins"), release.examples, { recursive: true });
   // The binary gets its name last, so that an interrupted build is not taken for a whole one.
   const draft = `${release.bin}.${process.pid}`;
-  execFileSync("go", ["build", "-trimpath", "-buildvcs=false", "-o", draft, "."], { cwd: source, env: { ...process.env, CGO_ENABLED: "0" } });
+  go(source, "build", "-o", draft, ".");
   fs.renameSync(draft, release.bin);
   return release;
 }

@@ -12,6 +12,12 @@ export const root = fileURLToPath(new URL("../..", import.meta.url));
 const exe = process.platform === "win32" ? ".exe" : "";
 let built = process.env.PARLOR_BIN;
 
+/** Runs `go build` or `go test`, and returns its output. All use the same flags, so that the dependencies compile once. */
+export function go(cwd, command, ...args) {
+  const env = { ...process.env, CGO_ENABLED: "0" };
+  return execFileSync("go", [command, "-trimpath", "-buildvcs=false", ...args], { cwd, env, encoding: "utf8" });
+}
+
 /** Returns the path of the binary: PARLOR_BIN, or else one built from the checkout. */
 export function binary() {
   built ??= build();
@@ -26,10 +32,7 @@ function build() {
   fs.mkdirSync(path.dirname(target), { recursive: true });
   try {
     if (fs.existsSync(target)) fs.copyFileSync(target, draft);
-    execFileSync("go", ["build", "-trimpath", "-buildvcs=false", "-o", draft, "."], {
-      cwd: root,
-      env: { ...process.env, CGO_ENABLED: "0" },
-    });
+    go(root, "build", "-o", draft, ".");
     fs.renameSync(draft, target);
   } finally {
     fs.rmSync(draft, { force: true });
