@@ -130,6 +130,8 @@ type link interface {
 	// tryWrite writes as much as it can without waiting. A failure shows as
 	// a short count, and write then reports it.
 	tryWrite(p []byte) int
+	// flushLater reports whether the link will call c.Flush shortly.
+	flushLater(c *Conn) bool
 	// write waits until all of p is written.
 	write(p []byte) error
 	// closeWrite tells the peer that nothing more will come.

@@ -1,6 +1,7 @@
 package websocket
 
 import (
+	"bytes"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -9,18 +10,21 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A parked link is a bare socket, watched by the poller and read by one of its
-// workers only when it has input. BenchmarkEcho and BenchmarkIdle compare it
-// with a stream.
+// A parked link is a bare socket, which the poller reads only when it has input.
+// BenchmarkEcho and BenchmarkIdle compare it with a stream.
 type parked struct {
 	poller *poller
 
 	// Guarded by poller.mu.
 	conn   *Conn   // nil until start
 	next   *parked // in the ready queue
-	queued bool    // in that queue or with a worker
+	busy   bool    // being read, in that queue or with a worker
 	again  bool    // became ready once more meanwhile
 	hungUp bool    // the input has an end, which a short read does not reveal
+
+	// What was read last. Only whoever has the busy link touches these.
+	ended bool
+	input []byte
 
 	// mu keeps writers off a descriptor number that has been closed and may
 	// be someone else's. The reader needs no lock, since it does the closing.
@@ -56,15 +60,25 @@ func park(nc net.Conn) link {
 
 func (l *parked) start(c *Conn) { l.poller.start(l, c) }
 
-// serve reads once and handles the result. It reports whether input may be
-// left that no further edge will announce.
-func (l *parked) serve(in *inbox, hungUp bool) (more bool) {
-	n, errno := socketCall(unix.SYS_RECVFROM, l.fd, in.data, 0)
-	ended := n == 0 && errno != unix.EAGAIN
-	if l.conn.receive(in, n) && !ended {
-		return n == len(in.data) || (hungUp && n > 0)
-	}
+const readSize = 4 << 10
 
+var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
+
+// read copies its input out of the buffer, so that a handler which blocks holds no more than its message.
+func (l *parked) read() {
+	buffer := readBuffers.Get().(*[readSize]byte)
+	defer readBuffers.Put(buffer)
+	n, errno := socketCall(unix.SYS_RECVFROM, l.fd, buffer[:], 0)
+	l.input, l.ended = bytes.Clone(buffer[:n]), n == 0 && errno != unix.EAGAIN
+}
+
+// serve handles what was read, and returns its size, or 0 if the link has ended.
+func (l *parked) serve(in *inbox) int {
+	input := l.input
+	l.input = nil
+	if l.conn.receive(in, input) && !l.ended {
+		return len(input)
+	}
 	l.poller.forget(l)
 	l.mu.Lock()
 	_ = unix.Close(int(l.fd))
@@ -72,7 +86,7 @@ func (l *parked) serve(in *inbox, hungUp bool) (more bool) {
 	l.mu.Unlock()
 	l.wakeWriter()
 	l.conn.finish()
-	return false
+	return 0
 }
 
 func (l *parked) tryWrite(p []byte) int {

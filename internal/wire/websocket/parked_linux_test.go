@@ -42,6 +42,48 @@ func TestIdleConnectionsHaveNoGoroutine(t *testing.T) {
 	}
 }
 
+func TestABusyServerDeliversEveryBatchInOrder(t *testing.T) {
+	s := newSite("parked")
+	defer s.Close()
+	clients, conns := make([]*wstest.Client, 2*maxBatch), make([]*Conn, 2*maxBatch)
+	for i := range clients {
+		clients[i], conns[i] = s.dial(t)
+	}
+	var blocked sync.WaitGroup
+	blocked.Add(busyWorkers)
+	release := make(chan struct{})
+	defer close(release)
+	s.onMessage = func(*Conn, string) { blocked.Done(); <-release }
+	for range busyWorkers {
+		blocker, _ := s.dial(t)
+		blocker.Send("this ties up a worker")
+	}
+	blocked.Wait()
+
+	for _, count := range []int{1, maxBatch - 1, maxBatch, len(conns)} {
+		for _, text := range []string{"first", "second"} {
+			for _, c := range conns[:count] {
+				c.Send([]byte(text))
+			}
+		}
+		for _, client := range clients[:count] {
+			client.Expect("first", "second")
+		}
+	}
+}
+
+func TestInputThatArrivesWhileAHandlerRunsIsRead(t *testing.T) {
+	s := newSite("parked")
+	defer s.Close()
+	client, _ := s.dial(t)
+	var sent []string
+	for i := range 500 {
+		sent = append(sent, fmt.Sprint(i))
+		client.Send(sent[i])
+	}
+	client.Expect(sent...)
+}
+
 // Each new connection is likely to get the number that the last one gave up.
 func TestAClosedConnectionLeavesItsDescriptorAlone(t *testing.T) {
 	s := newSite("parked")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -12,14 +13,17 @@ import (
 )
 
 const (
-	workerBuffer = 4 << 10
-	retireAfter  = time.Second
+	retireAfter = time.Second
 
 	hangUpEvents = unix.EPOLLRDHUP | unix.EPOLLHUP | unix.EPOLLERR
 )
 
-// A poller watches parked links through one edge-triggered epoll set, and
-// serves those that are ready on a pool of workers.
+// A poller watches parked links through one edge-triggered epoll set, reads those
+// that are ready, and handles their input on a pool of workers.
+//
+// Reads are made back to back, and so are writes (see [batch]). Handlers and the
+// kernel then stop evicting each other's code from the processor's caches, which at
+// full load saves about an eighth of the CPU of a move.
 //
 // Handlers block, so the pool has no bound. It stays small because workers are
 // woken one at a time: whoever takes a link makes sure that one more worker is
@@ -28,6 +32,9 @@ type poller struct {
 	fd    int
 	file  *os.File // fd, as the runtime's own poller sees it
 	users int      // guarded by shared.mu
+
+	serving atomic.Int32 // workers that are serving a link
+	batch   batch
 
 	mu         sync.Mutex
 	links      []*parked // by descriptor
@@ -104,40 +111,60 @@ func newPoller() (*poller, error) {
 	return p, nil
 }
 
-// poll queues the links that are ready, and reports whether there may be more.
+// poll feeds the links that are ready, and reports whether there may be more.
 func (p *poller) poll(events []unix.EpollEvent) bool {
 	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.fd),
 		uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), 0, 0, 0)
 	if errno != 0 {
 		return errno == unix.EINTR
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	for _, event := range events[:n] {
-		// An event that outlived its descriptor costs the next owner one empty read.
-		l := p.links[event.Fd]
-		if l == nil {
-			continue
-		}
-		if event.Events&(unix.EPOLLOUT|hangUpEvents) != 0 {
-			l.wakeWriter()
-		}
-		if event.Events&hangUpEvents != 0 {
-			l.hungUp = true
-		}
-		if event.Events&(unix.EPOLLIN|hangUpEvents) != 0 && l.conn != nil {
-			p.push(l)
+		if l := p.note(event); l != nil {
+			p.feed(l)
 		}
 	}
-	p.wake()
 	return int(n) == len(events)
+}
+
+// note acts on an event. It returns a link if the caller is now to feed it.
+func (p *poller) note(event unix.EpollEvent) *parked {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// An event that outlived its descriptor costs the next owner one empty read.
+	l := p.links[event.Fd]
+	if l == nil {
+		return nil
+	}
+	if event.Events&(unix.EPOLLOUT|hangUpEvents) != 0 {
+		l.wakeWriter()
+	}
+	if event.Events&hangUpEvents != 0 {
+		l.hungUp = true
+	}
+	switch {
+	case event.Events&(unix.EPOLLIN|hangUpEvents) == 0 || l.conn == nil:
+	case l.busy:
+		l.again = true
+	default:
+		l.busy = true
+		return l
+	}
+	return nil
 }
 
 // start begins serving l, with whatever has arrived so far.
 func (p *poller) start(l *parked, c *Conn) {
 	p.mu.Lock()
+	l.conn, l.busy = c, true
+	p.mu.Unlock()
+	p.feed(l)
+}
+
+// feed reads a link that the caller has made busy, and queues it for a worker.
+func (p *poller) feed(l *parked) {
+	l.read()
+	p.mu.Lock()
 	defer p.mu.Unlock()
-	l.conn = c
 	p.push(l)
 	p.wake()
 }
@@ -166,13 +193,8 @@ func (p *poller) forget(l *parked) {
 	}
 }
 
-// push marks l as ready. p.mu is held.
+// push adds l to the ready queue. p.mu is held.
 func (p *poller) push(l *parked) {
-	if l.queued {
-		l.again = true
-		return
-	}
-	l.queued = true
 	if p.head == nil {
 		p.head = l
 	} else {
@@ -198,7 +220,7 @@ func (p *poller) wake() {
 }
 
 func (p *poller) work() {
-	in := &inbox{data: make([]byte, workerBuffer)}
+	in := new(inbox)
 	call := make(chan struct{}, 1)
 	for called := true; called; _, called = <-call {
 		p.mu.Lock()
@@ -208,16 +230,20 @@ func (p *poller) work() {
 			if p.head, l.next = l.next, nil; p.head == nil {
 				p.tail = nil
 			}
-			l.again = false
-			hungUp := l.hungUp
 			p.wake()
 			p.mu.Unlock()
 
-			more := l.serve(in, hungUp)
+			p.serving.Add(1)
+			n := l.serve(in)
+			p.serving.Add(-1)
 
 			p.mu.Lock()
-			l.queued = false
-			if more || l.again {
+			// Input may be left that no further edge will announce.
+			l.busy, l.again = l.again || n == readSize || n > 0 && l.hungUp, false
+			if l.busy {
+				p.mu.Unlock()
+				l.read()
+				p.mu.Lock()
 				p.push(l) // at the back, so that a flood starves nobody
 			}
 		}

@@ -15,7 +15,6 @@ import (
 
 // An inbox is the memory that a reading goroutine lends to a connection.
 type inbox struct {
-	data    []byte
 	replied int // bytes queued while the last message was handled
 	source  bytes.Reader
 	header  [ws.MaxHeaderSize]byte
@@ -50,20 +49,20 @@ func (c *Conn) pace(n int) {
 	}
 }
 
-// receive handles the first n bytes of in.data, after any kept from earlier.
+// receive handles data, which it may change, after any kept from earlier.
 // It reports whether the link should go on reading.
-func (c *Conn) receive(in *inbox, n int) bool {
+func (c *Conn) receive(in *inbox, data []byte) bool {
 	var p partial
 	if c.partial != nil {
 		p = *c.partial
 	}
-	data := in.data[:n]
+	uncharged := len(data) // the bytes are charged with the first frame, so that a move is charged once
 	if len(p.unread) > 0 {
 		p.unread = append(p.unread, data...)
 		data = p.unread
 	}
 
-	rest, uncharged := data, n // the bytes are charged with the first frame, so that a move is charged once
+	rest := data
 	for len(rest) > 0 && !c.discarding {
 		used := c.frame(in, &p, rest)
 		if used == 0 {
@@ -168,7 +167,7 @@ func (c *Conn) release(in *inbox) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.held, in.replied = false, int(c.replied)
-	c.flush()
+	c.flushSoon()
 }
 
 // peerClosed answers a close frame with its own status.

@@ -21,6 +21,7 @@ type recorder struct {
 }
 
 func (r *recorder) tryWrite(p []byte) int { r.writes++; return len(p) }
+func (*recorder) flushLater(*Conn) bool   { return false }
 func (*recorder) write([]byte) error      { return nil }
 func (*recorder) closeWrite()             {}
 func (*recorder) interrupt()              {}
@@ -31,7 +32,7 @@ func (r *recorder) Message(c *Conn, data []byte, binary bool) { r.onMessage(c, d
 func (r *recorder) feed(opts *Options, input []byte, step int) *Conn {
 	c := &Conn{opts: opts, account: cmp.Or(r.account, unlimited()), link: r, handler: r}
 	for part := range slices.Chunk(bytes.Clone(input), step) {
-		c.receive(&inbox{data: part}, len(part))
+		c.receive(new(inbox), part)
 	}
 	c.Abort()
 	return c

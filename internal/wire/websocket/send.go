@@ -79,7 +79,16 @@ func (c *Conn) send(op ws.OpCode, parts ...[]byte) {
 		return
 	}
 	c.enqueue(op, parts...)
-	if !c.held || c.backlog > min(chunk, cmp.Or(c.opts.SendQueue, chunk)) {
+	if c.backlog > min(chunk, cmp.Or(c.opts.SendQueue, chunk)) {
+		c.flush()
+	} else if !c.held {
+		c.flushSoon()
+	}
+}
+
+// flushSoon is flush, unless the link would rather do it shortly. c.mu is held.
+func (c *Conn) flushSoon() {
+	if c.out != nil && !c.link.flushLater(c) {
 		c.flush()
 	}
 }

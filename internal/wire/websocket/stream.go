@@ -14,13 +14,13 @@ type stream struct{ conn net.Conn }
 
 func (s stream) start(c *Conn) {
 	go func() {
-		in := &inbox{data: make([]byte, streamBuffer)}
+		in, buffer := new(inbox), make([]byte, streamBuffer)
 		var (
 			n   int // zero at first, for what came with the handshake
 			err error
 		)
-		for c.receive(in, n) && err == nil {
-			n, err = s.conn.Read(in.data)
+		for c.receive(in, buffer[:n]) && err == nil {
+			n, err = s.conn.Read(buffer)
 		}
 		_ = s.conn.Close()
 		c.finish()
@@ -29,6 +29,8 @@ func (s stream) start(c *Conn) {
 
 // tryWrite writes nothing: a net.Conn cannot promise not to wait.
 func (stream) tryWrite([]byte) int { return 0 }
+
+func (stream) flushLater(*Conn) bool { return false }
 
 func (s stream) write(p []byte) error {
 	_, err := s.conn.Write(p)
