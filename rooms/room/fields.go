@@ -50,26 +50,45 @@ func (c *coder) takeTag(f field, kind protowire.Type) bool {
 	return true
 }
 
-func number[T ~int | ~int64 | ~uint8 | ~uint64](c *coder, f field, v *T) {
-	switch {
-	case c.reading && c.takeTag(f, protowire.VarintType):
-		if n, size := protowire.ConsumeVarint(c.buf); c.require(size > 0) {
-			*v, c.buf = T(n), c.buf[size:]
-		}
-	case !c.reading && *v != 0:
-		c.putTag(f, protowire.VarintType)
-		c.put(uint64(*v))
+// Most fields are zero. These three skip them in a test that is inlined, and leave the rest to a call.
+
+func number[T integer](c *coder, f field, v *T) {
+	if c.reading || *v != 0 {
+		codeNumber(c, f, v)
+	}
+}
+
+func text[T ~string | ~[]byte](c *coder, f field, v *T) {
+	if c.reading || len(*v) > 0 {
+		codeText(c, f, v)
 	}
 }
 
 func (c *coder) flag(f field, v *bool) {
-	if c.reading {
-		var n uint8
-		number(c, f, &n)
-		*v = n != 0
-	} else if *v {
+	if c.reading || *v {
+		c.codeFlag(f, v)
+	}
+}
+
+type integer interface {
+	~int | ~int64 | ~uint8 | ~uint64
+}
+
+func codeNumber[T integer](c *coder, f field, v *T) {
+	if !c.reading {
 		c.putTag(f, protowire.VarintType)
-		c.put(1)
+		c.put(uint64(*v))
+	} else if c.takeTag(f, protowire.VarintType) {
+		if n, size := protowire.ConsumeVarint(c.buf); c.require(size > 0) {
+			*v, c.buf = T(n), c.buf[size:]
+		}
+	}
+}
+
+func (c *coder) codeFlag(f field, v *bool) {
+	n := protowire.EncodeBool(*v)
+	if codeNumber(c, f, &n); c.reading {
+		*v = n != 0
 	}
 }
 
@@ -90,14 +109,13 @@ func (c *coder) take() []byte {
 	return value
 }
 
-func text[T ~string | ~[]byte](c *coder, f field, v *T) {
-	switch {
-	case c.reading && c.takeTag(f, protowire.BytesType):
-		*v = T(string(c.take()))
-	case !c.reading && len(*v) > 0:
+func codeText[T ~string | ~[]byte](c *coder, f field, v *T) {
+	if !c.reading {
 		c.putTag(f, protowire.BytesType)
 		c.put(uint64(len(*v)))
 		c.buf = append(c.buf, *v...)
+	} else if c.takeTag(f, protowire.BytesType) {
+		*v = T(string(c.take()))
 	}
 }
 
