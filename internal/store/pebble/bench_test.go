@@ -20,7 +20,7 @@ import (
 	"github.com/parlor/parlor/internal/store"
 )
 
-const group = 100
+const groupSize = 100
 
 // noise compresses about as well as a game's state.
 var noise = func() (b []byte) {
@@ -68,9 +68,9 @@ func measureCPU(b *testing.B, run func()) {
 func commitAll(b *testing.B, s *Store, all []store.Change, n int) (sampled []time.Duration) {
 	var players sync.WaitGroup
 	var made atomic.Int64
-	for p := range group {
+	for p := range groupSize {
 		players.Go(func() {
-			for i := p; made.Add(1) <= int64(n); i = (i + group) % len(all) {
+			for i := p; made.Add(1) <= int64(n); i = (i + groupSize) % len(all) {
 				var start time.Time
 				if p == 0 {
 					start = time.Now()
@@ -141,7 +141,7 @@ func BenchmarkPlainPebble(b *testing.B) {
 	measureCPU(b, func() {
 		for i := 0; i < b.N; {
 			batch := db.NewBatch()
-			for end := i + group; i < end; i++ {
+			for end := i + groupSize; i < end; i++ {
 				c := move(&all[i%len(all)])
 				put(batch, plainKey(spaceRecord, c.Key), c.Value)
 				put(batch, logKey(c.Key, c.Entry.Seq), c.Entry.Data)
@@ -193,12 +193,12 @@ func BenchmarkOpen(b *testing.B) {
 
 // BenchmarkExpiry deletes rooms whose logs are in the tables, as the sweep does.
 func BenchmarkExpiry(b *testing.B) {
-	s, all := open(b, b.TempDir(), Options{}), newRooms((b.N/group+1)*group)
+	s, all := open(b, b.TempDir(), Options{}), newRooms((b.N/groupSize+1)*groupSize)
 	commitAll(b, s, all, 3*len(all))
 	between(s, func() { _ = s.foldAll() })
 	measureCPU(b, func() {
 		var sweepers sync.WaitGroup
-		for share := range slices.Chunk(all, len(all)/group) {
+		for share := range slices.Chunk(all, len(all)/groupSize) {
 			sweepers.Go(func() {
 				for _, room := range share {
 					if err := s.Commit(b.Context(), &store.Change{Key: room.Key, From: room.To}); err != nil {

@@ -24,7 +24,6 @@ type committer struct {
 
 	journal   *journal
 	frame     []byte
-	group     []*request
 	nextGroup time.Time // none starts sooner
 	idle      bool      // no group since the last heartbeat
 	noSpace   error     // as of the last heartbeat
@@ -56,7 +55,7 @@ func (s *Store) run() {
 		case task := <-s.tasks:
 			s.watchdog.watched(task)
 		case <-s.queue.closing:
-			s.commitGroup(s.queue.take(s.group))
+			s.commitWaiting()
 			_ = s.foldAll() // It only speeds up the next start: the journal has everything.
 			return
 		}
@@ -75,19 +74,21 @@ func (s *Store) betweenGroups(task func() error) error {
 }
 
 func (s *Store) commitWaiting() {
-	s.group = s.queue.take(s.group)
-	if len(s.group) == 0 {
+	g := s.queue.take()
+	if g == nil {
 		return
 	}
 	s.idle = false
-	s.nextGroup = time.Now().Add(spacingAfter(s.group, s.Now()))
-	s.commitGroup(s.group)
-	s.keepFolding(len(s.group))
+	s.nextGroup = time.Now().Add(spacingAfter(g.writes, s.Now()))
+	g.err = s.writeFrame(g.writes)
+	s.letGo(g.writes)
+	close(g.done)
+	s.keepFolding(len(g.writes))
 }
 
 func (s *Store) beat() {
 	s.noSpace = s.folder.checkSpace(s.foldEvery)
-	s.commitGroup(nil)
+	_ = s.writeFrame(nil) // a failure is logged, and reported by Check
 	if s.idle {
 		if cap(s.frame) > maxIdleFrame {
 			s.frame = nil
@@ -100,45 +101,41 @@ func (s *Store) beat() {
 // obstacle returns why changes must be refused even if the journal could take them.
 func (s *Store) obstacle() error { return cmp.Or(s.noSpace, s.disk.trouble()) }
 
-// commitGroup answers each request. With no requests it writes an empty frame,
-// which saves the clock and tries the disk.
-func (s *Store) commitGroup(group []*request) {
-	if err := s.obstacle(); err != nil && len(group) > 0 {
-		s.answer(s.setRefusal(err), group...)
-		return
+// writeFrame makes writes durable, and then visible. With none it writes an empty
+// frame, which saves the clock and tries the disk.
+func (s *Store) writeFrame(writes []write) error {
+	if err := s.obstacle(); err != nil && len(writes) > 0 {
+		return s.setRefusal(err)
 	}
+
 	s.frame = append(s.frame[:0], zeros[:frameHeader]...)
-	for _, r := range group {
-		for _, w := range r.writes {
-			if w.wipe {
-				s.frame = appendChange(s.frame, &store.Change{Key: w.Key})
-			}
-			s.frame = appendChange(s.frame, w.Change)
+	for _, w := range writes {
+		if w.wipe {
+			s.frame = appendChange(s.frame, &store.Change{Key: w.Key})
 		}
+		s.frame = appendChange(s.frame, w.Change)
 	}
 	if s.writeErr = s.journal.append(s.frame, s.Now()); s.writeErr != nil {
-		s.answer(s.setRefusal(s.writeErr), group...)
-		return
+		return s.setRefusal(s.writeErr)
 	}
 	s.unfolded += len(s.frame)
 
 	index := s.db.NewBatch()
 	defer index.Close()
 	s.mu.Lock()
-	for _, r := range group {
-		for _, w := range r.writes {
-			if w.wipe {
-				s.overlay(w.head, &store.Change{Key: w.Key})
-			}
-			s.overlay(w.head, w.Change)
-			s.stageIndex(index, w)
+	for _, w := range writes {
+		if w.wipe {
+			s.overlay(w.head, &store.Change{Key: w.Key})
 		}
+		s.overlay(w.head, w.Change)
+		s.stageIndex(index, w)
 	}
 	s.apply(index)
 	s.mu.Unlock()
+
 	_ = s.setRefusal(s.obstacle())
-	s.answer(nil, group...)
 	s.journal.noteLast()
+	return nil
 }
 
 // setRefusal records, logs and returns the reason why commits fail, or that

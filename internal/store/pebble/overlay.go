@@ -14,12 +14,12 @@ var noRecord store.Revision
 // A head is the latest durable state of a record. A clean head only saves a read
 // at the next compare-and-set; a dirty one holds what Pebble has not been given.
 //
-// [Store.mu] guards it, but the request that holds it may read rev and loaded.
+// [Store.mu] guards it, but the commit that holds it may read rev and loaded.
 type head struct {
 	header
 	key    string
 	loaded bool // the header has been read
-	held   bool // a request has it
+	held   bool // a commit has it
 
 	changedAt int64 // on the clock; only the committer uses it, and without the lock
 

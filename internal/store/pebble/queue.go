@@ -5,39 +5,47 @@ import (
 	"sync"
 )
 
-// A queue gathers requests into groups.
+// A group is the commits that share a frame of the journal, and so an outcome.
+type group struct {
+	writes []write
+	done   chan struct{} // closed once err is set
+	err    error
+}
+
+// A queue gathers commits into groups.
 type queue struct {
-	ready   chan struct{} // holds a token when there may be requests
+	ready   chan struct{} // holds a token when there may be a group
 	closing chan struct{}
 
 	mu      sync.Mutex
-	waiting []*request
+	waiting *group // nil if no commit is
 	closed  bool
 }
 
-// push reports whether the committer will answer r, as it does until the store closes.
-func (q *queue) push(r *request) bool {
+// push returns the group that a commit has joined, or nil if the store has closed.
+func (q *queue) push(writes []write) *group {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return false
+		return nil
 	}
-	q.waiting = append(q.waiting, r)
-	if len(q.waiting) == 1 {
+	if q.waiting == nil {
+		q.waiting = &group{done: make(chan struct{})}
 		select {
 		case q.ready <- struct{}{}:
 		default:
 		}
 	}
-	return true
+	q.waiting.writes = append(q.waiting.writes, writes...)
+	return q.waiting
 }
 
-// take returns all waiting requests, and keeps spare for the next ones.
+// take returns the waiting group, or nil.
 //
-// The first request wakes the committer ahead of every other goroutine, which
+// The first commit wakes the committer ahead of every other goroutine, which
 // on one core would make each group a group of one. So take gives way for as
-// long as that brings in requests.
-func (q *queue) take(spare []*request) (group []*request) {
+// long as that brings in commits.
+func (q *queue) take() (g *group) {
 	const turns = 8
 	for turn, before := 0, q.len(); turn < turns; turn++ {
 		runtime.Gosched()
@@ -49,14 +57,17 @@ func (q *queue) take(spare []*request) (group []*request) {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	group, q.waiting = q.waiting, spare[:0]
-	return group
+	g, q.waiting = q.waiting, nil
+	return g
 }
 
 func (q *queue) len() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.waiting)
+	if q.waiting == nil {
+		return 0
+	}
+	return len(q.waiting.writes)
 }
 
 func (q *queue) close() {

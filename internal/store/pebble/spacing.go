@@ -10,16 +10,15 @@ import "time"
 const (
 	syncSpacing = 2 * time.Millisecond
 	quietMillis = 100
-	// A group of fullGroup requests shares its sync so widely that a delay would save nothing.
+	// A group of fullGroup writes shares its sync so widely that a delay would save nothing.
 	fullGroup = 64
 )
 
 // spacingAfter returns the least time from the start of this group to that of
 // the next. It notes that the group's records changed at now.
-func spacingAfter(group []*request, now int64) time.Duration {
+func spacingAfter(group []write, now int64) time.Duration {
 	quiet := 0
-	for _, r := range group {
-		w := r.writes[0]
+	for _, w := range group {
 		if w.From != noRecord && now-w.head.changedAt >= quietMillis {
 			quiet++
 		}

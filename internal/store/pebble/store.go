@@ -67,7 +67,6 @@ type Store struct {
 	closed   bool
 
 	committer
-	spare     sync.Pool // of *request
 	backingUp sync.Mutex
 	close     func() error
 }

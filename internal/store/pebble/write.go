@@ -1,6 +1,7 @@
 package pebble
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,14 +9,6 @@ import (
 
 	"github.com/parlor/parlor/internal/store"
 )
-
-// A request is a commit on its way through the committer. The calling goroutine
-// first holds the records and reads what they replace, so that a slow read
-// delays no other commit.
-type request struct {
-	writes []write
-	done   chan error
-}
 
 // A write is a change, and what it replaces.
 type write struct {
@@ -28,46 +21,43 @@ type write struct {
 // Commit implements [store.Store]. The changes share a frame of the journal,
 // which survives a crash whole or not at all. It waits for the disk whatever
 // becomes of the context, because until then the committer is reading them.
+//
+// The caller's goroutine holds the records and reads what they replace, so that
+// a slow read delays no other commit.
 func (s *Store) Commit(_ context.Context, changes ...*store.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	r, ok := s.spare.Get().(*request)
-	if !ok {
-		r = &request{done: make(chan error, 1)}
+	writes := make([]write, len(changes))
+	for i, c := range changes {
+		writes[i].Change = c
 	}
-	defer func() {
-		clear(r.writes)
-		s.spare.Put(r)
-	}()
-	r.writes = r.writes[:0]
-	for _, c := range changes {
-		r.writes = append(r.writes, write{Change: c})
-	}
-	if err := s.hold(r); err != nil {
+	if err := s.hold(writes); err != nil {
 		return err
 	}
-	err := s.prepare(r)
+	err := s.prepare(writes)
 	s.calls.Done()
-	if err != nil {
-		s.answer(err, r)
-	} else if !s.queue.push(r) {
-		s.answer(errClosed, r)
+	if err == nil {
+		if g := s.queue.push(writes); g != nil {
+			<-g.done
+			return g.err
+		}
 	}
-	return <-r.done
+	s.letGo(writes)
+	return cmp.Or(err, errClosed)
 }
 
-// hold waits until no other request has any of r's records, and takes them
-// until r is answered. It begins a call, as [Store.enter] does.
-func (s *Store) hold(r *request) error {
+// hold waits until no other commit has any of these records, and takes them
+// until [Store.letGo]. It begins a call, as [Store.enter] does.
+func (s *Store) hold(writes []write) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	isHeld := func(w write) bool { return w.head != nil && w.head.held }
 	for {
-		for i, w := range r.writes {
-			r.writes[i].head = s.heads[w.Key]
+		for i, w := range writes {
+			writes[i].head = s.heads[w.Key]
 		}
-		if !slices.ContainsFunc(r.writes, isHeld) {
+		if !slices.ContainsFunc(writes, isHeld) {
 			break
 		}
 		s.released.Wait()
@@ -76,11 +66,11 @@ func (s *Store) hold(r *request) error {
 		return errClosed
 	}
 	s.calls.Add(1)
-	for i, w := range r.writes {
+	for i, w := range writes {
 		if w.head == nil {
-			r.writes[i].head = s.addHead(w.Key)
+			writes[i].head = s.addHead(w.Key)
 		}
-		r.writes[i].head.held = true
+		writes[i].head.held = true
 	}
 	if len(s.heads) > s.maxHeads {
 		s.evict()
@@ -88,10 +78,10 @@ func (s *Store) hold(r *request) error {
 	return nil
 }
 
-// prepare reads what r's writes replace, and compares their revisions.
-func (s *Store) prepare(r *request) error {
-	for i := range r.writes {
-		w := &r.writes[i]
+// prepare reads what writes replace, and compares their revisions.
+func (s *Store) prepare(writes []write) error {
+	for i := range writes {
+		w := &writes[i]
 		if err := s.read(s.db, w); err != nil {
 			return err
 		}
@@ -126,17 +116,12 @@ func (s *Store) read(indexes pebble.Reader, w *write) error {
 	return s.get(indexes, plainKey(spaceIndex, w.Key), func(d *decoder) { w.before = d.index() })
 }
 
-// answer ends requests, and releases their records.
-func (s *Store) answer(err error, requests ...*request) {
+// letGo releases the records that [Store.hold] took.
+func (s *Store) letGo(writes []write) {
 	s.mu.Lock()
-	for _, r := range requests {
-		for _, w := range r.writes {
-			w.head.held = false
-		}
+	for _, w := range writes {
+		w.head.held = false
 	}
 	s.mu.Unlock()
 	s.released.Broadcast()
-	for _, r := range requests {
-		r.done <- err
-	}
 }
