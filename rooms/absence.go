@@ -90,7 +90,7 @@ func (l *Live) leftAt(now int64) int64 {
 		return now
 	}
 	e, r := l.e, l.room
-	at := max(r.LastVisit(), e.node.LastChange(l.id()), e.cache.lastLeft(l.id()))
+	at := max(r.LastVisit(), e.node.LastChange(l.ID()), e.cache.lastLeft(l.ID()))
 	if e.graceOf(r) > e.grace { // those records are kept only for the server's grace period
 		at = max(at, r.LastVisit()+e.visitSlack(r))
 	}

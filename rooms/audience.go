@@ -93,12 +93,12 @@ func (l *Live) announce() {
 	}
 	l.announced = now
 	if now.epoch != was.epoch || now.here != was.here {
-		l.e.node.Set(l.id(), now.epoch, now.here)
+		l.e.node.Set(l.ID(), now.epoch, now.here)
 	}
 	if !now.listed && !was.listed {
 		return
 	}
-	listing := Listing{ID: l.id()}
+	listing := Listing{ID: l.ID()}
 	if now.listed {
 		listing.Room, listing.Connected, listing.Open = l.room, l.here.Seats, l.room.Open(l.absent())
 	}

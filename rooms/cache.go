@@ -59,7 +59,7 @@ func (c *cache) hold(id string) (l *Live, unread bool) {
 	defer c.mu.Unlock()
 	if l = c.rooms[id]; l == nil {
 		l = &Live{e: c.e, key: roomPrefix + id}
-		c.rooms[l.id()] = l
+		c.rooms[l.ID()] = l
 	}
 	l.holds++
 	return l, len(l.inbox) > 0
@@ -76,9 +76,9 @@ func (c *cache) release(l *Live) {
 
 // evict drops a room that nobody holds. c.mu is held.
 func (c *cache) evict(l *Live) {
-	delete(c.rooms, l.id())
+	delete(c.rooms, l.ID())
 	if left := l.away.latest(); left != 0 {
-		c.left[l.id()] = left
+		c.left[l.ID()] = left
 	}
 	l.pending.stop()
 	if l.subscribed {

@@ -77,7 +77,7 @@ func (l *Live) hearPresence() {
 	if l.room == nil {
 		return
 	}
-	if there := l.e.node.Elsewhere(l.id(), l.rev.Epoch); there != l.there {
+	if there := l.e.node.Elsewhere(l.ID(), l.rev.Epoch); there != l.there {
 		l.there = there
 		l.pushSoon()
 	}

@@ -3,7 +3,6 @@ package rooms
 import (
 	"bytes"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/parlor/parlor/internal/limits"
@@ -87,13 +86,9 @@ func (l *Live) gameOf(req *Request) string {
 	return l.room.GameName
 }
 
-var writes = sync.Pool{New: func() any { return new(write) }}
-
 // save commits a draft, and then publishes it.
 func (l *Live) save(d *room.Draft, req *Request) (*Snapshot, error) {
-	w := writes.Get().(*write)
-	defer writes.Put(w)
-	defer w.reset()
+	w := new(write)
 	if err := w.prepare(l, d, req); room.Is(err, room.Unavailable) {
 		return nil, err
 	} else if err != nil {

@@ -38,7 +38,8 @@ type Live struct {
 	pending *pending // nil unless something is waiting on the clock
 }
 
-func (l *Live) id() string { return l.key[len(roomPrefix):] }
+// ID returns the id that the room has, or would have.
+func (l *Live) ID() string { return l.key[len(roomPrefix):] }
 
 // Room returns the room as this node last knew it, or nil.
 func (l *Live) Room() *room.Room { return l.room }
@@ -101,7 +102,7 @@ func (l *Live) install(r *room.Room, rev store.Revision, by any) *Snapshot {
 	events := l.eventsOf(r)
 	l.room, l.rev, l.fresh, l.recheckAt = r, rev, true, r.Clock+recheckSoon
 	if prev == nil {
-		l.there, l.audience = l.e.node.Elsewhere(l.id(), rev.Epoch), l.e.sessions.NewAudience(l)
+		l.there, l.audience = l.e.node.Elsewhere(l.ID(), rev.Epoch), l.e.sessions.NewAudience(l)
 	}
 	if unrelated || prev.Seating != r.Seating {
 		l.here = l.audience.Reseat(l.Snapshot(), by)

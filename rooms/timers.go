@@ -151,7 +151,7 @@ func (l *Live) schedule() {
 		if p.timer != nil {
 			p.timer.Stop()
 		}
-		e, id := l.e, l.id()
+		e, id := l.e, l.ID()
 		p.armedAt, p.timer = at, e.tasks.After(millis(max(at-now, 1)), func() {
 			e.With(id, func(l *Live) {
 				l.waiting().armedAt = 0

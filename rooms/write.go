@@ -10,23 +10,19 @@ const (
 	// A room's value replaces the last, so it counts for less than a log entry, which stays.
 	valueDiscount = 8
 	minCharge     = 1 << 10 // bytes, for the commit itself
+	usualWrite    = 512     // bytes, which hold the value and the log entry of a simple game
 )
 
-// A write is what one step stores. Its memory is used again.
+// A write is what one step stores. It is not pooled: under load, pooled memory has
+// left the processor's cache, and costs more than new memory does.
 type write struct {
 	live  *Live
 	draft *room.Draft
 	by    any
 
-	change       store.Change    // the room's
-	changes      []*store.Change // that one, and then those that go with it
-	stored       []func()        // what listeners do afterwards
-	value, entry []byte
-}
-
-func (w *write) reset() {
-	clear(w.changes)
-	*w = write{changes: w.changes[:0], value: w.value[:0], entry: w.entry[:0]}
+	change  store.Change    // the room's
+	changes []*store.Change // that one, and then those that go with it
+	stored  []func()        // what listeners do afterwards
 }
 
 // prepare fills in the changes that turn the cached room into d, and charges for them.
@@ -76,13 +72,13 @@ func (w *write) encode() (err error) {
 		d.Due = wake
 		c.Index = &store.Index{Tags: tags(d.Room), Due: wake}
 	}
-	if w.value, err = room.Encode(w.value, d.Room); err != nil {
+	if c.Value, err = room.Encode(make([]byte, 0, usualWrite), d.Room); err != nil {
 		return err
 	}
-	c.To, c.Value, c.TrimLog = store.Next(c.From), w.value, d.TrimLog
+	c.To, c.TrimLog = store.Next(c.From), d.TrimLog
 	if d.Logged.View != nil {
-		w.entry = room.EncodeStep(w.entry, &d.Logged)
-		c.Entry = store.Entry{Seq: d.Logged.Position, Data: w.entry}
+		spare := c.Value[len(c.Value):]
+		c.Entry = store.Entry{Seq: d.Logged.Position, Data: room.EncodeStep(spare, &d.Logged)}
 	}
 	return nil
 }

@@ -153,6 +153,7 @@ func (c Erase) keepSkill(d *Draft) {
 		}
 	}
 	if d.Policy.Rated && d.Phase() != Finished && c.Skill.seat >= 0 {
+		d.Settings = new(*d.Settings)
 		d.erased = append(slices.DeleteFunc(slices.Clone(d.erased), func(s Skill) bool { return s.seat == c.Skill.seat }), c.Skill)
 	}
 }

@@ -36,7 +36,7 @@ const (
 
 // A Room is the whole stored state of one room. Once committed it is never
 // changed: [Apply] works on a copy. The parts that a move leaves alone are
-// shared between copies.
+// shared between copies. Above 512 bytes, a copy would be slower to allocate.
 type Room struct {
 	*Settings
 	*Rules
@@ -66,7 +66,6 @@ type Room struct {
 	Pause      Pause
 	gameRoster *games.Roster // not stored
 	former     []Member      // those of the match who have given up their seats, as in Roster
-	erased     []Skill       // see ErasedSkill
 
 	Undone        uint64     // take-backs so far, in all the room's matches
 	undo          *takeBacks // nil unless a move can be taken back
@@ -76,7 +75,7 @@ type Room struct {
 	unknown string // the stored fields of later releases
 }
 
-// Settings are fixed when a room is made.
+// Settings are what a room is made with. Only quick match and erasing a user replace them.
 type Settings struct {
 	ID       string
 	Coded    bool // ID was generated, and so ignores case
@@ -95,6 +94,8 @@ type Settings struct {
 	Reservations []Reservation // by seat; a zero one leaves its seat spare
 	Label        string        // the backend's own
 	Data         []byte        // JSON for the rules alone
+
+	erased []Skill // see [Room.ErasedSkill]
 
 	unknown string
 }

@@ -111,10 +111,16 @@ func (c *Client) forget(id string) {
 }
 
 // In reports whether the client is in a room. It may be called from any goroutine.
-func (c *Client) In(id string) bool {
+func (c *Client) In(id string) bool { return c.sharedID(id) != "" }
+
+// sharedID returns the engine's own copy of a room's id, which is quicker to look up, or "" if the client is not in that room.
+func (c *Client) sharedID(id string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Contains(c.rooms, id)
+	if i := slices.Index(c.rooms, id); i >= 0 {
+		return c.rooms[i]
+	}
+	return ""
 }
 
 func (c *Client) roomIDs() []string {

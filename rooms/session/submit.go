@@ -25,8 +25,8 @@ func (c *Client) Do(ref Ref, cmd room.Command) (*rooms.Snapshot, error) { return
 
 // do also calls then, if the command is accepted, before the room is unlocked.
 func (c *Client) do(ref Ref, cmd room.Command, then func(*audience) error) (*rooms.Snapshot, error) {
-	if c.In(ref.ID) { // the fast path, which every move takes
-		return c.submitInTurn(ref.ID, c.request(ref, cmd), then)
+	if id := c.sharedID(ref.ID); id != "" { // the fast path, which every move takes
+		return c.submitInTurn(id, c.request(ref, cmd), then)
 	}
 	return c.inRoom(ref, func(id string) (*rooms.Snapshot, error) { return c.submitInTurn(id, c.request(ref, cmd), then) })
 }

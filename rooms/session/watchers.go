@@ -49,7 +49,7 @@ func (a *audience) checkSpectators(w watcher) error {
 
 // attach adds a watcher, unless its client is there already or has closed.
 func (a *audience) attach(w watcher) bool {
-	if !w.client.remember(a.live.Room().ID) {
+	if !w.client.remember(a.live.ID()) {
 		return false
 	}
 	if a.backlog != nil {
