@@ -26,6 +26,7 @@ import (
 
 	redigo "github.com/gomodule/redigo/redis"
 
+	"github.com/parlor/parlor/internal/background"
 	"github.com/parlor/parlor/internal/limits"
 	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/internal/store/remote"
@@ -112,6 +113,10 @@ func (s *Store) start(ctx context.Context, allowLoss bool) error {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	s.stop = stop
 	if s.readOnly {
+		// A node that has just been killed, or a fresh backup, leaves a lease that is about to run out.
+		if err := s.readStoppedClock(ctx); !errors.Is(err, store.ErrInUse) || !background.Sleep(ctx, remote.Lease) {
+			return err
+		}
 		return s.readStoppedClock(ctx)
 	}
 	if err := s.syncClock(ctx, remote.Lease); err != nil {

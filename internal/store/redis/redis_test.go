@@ -19,6 +19,7 @@ import (
 	redigo "github.com/gomodule/redigo/redis"
 
 	"github.com/parlor/parlor/internal/store"
+	"github.com/parlor/parlor/internal/store/remote"
 	"github.com/parlor/parlor/internal/store/storetest"
 )
 
@@ -34,6 +35,16 @@ func TestContract(t *testing.T) {
 	storetest.RunSource(t,
 		func() (*Store, error) { return Open(t.Context(), url, log) },
 		func() (store.Source, error) { return OpenSource(t.Context(), url, log) })
+}
+
+func TestSourceOutwaitsTheLeaseOfADeadNode(t *testing.T) {
+	server := startServer(t)
+	must(t, open(t, server.url()).Close())
+	_, err := server.try("ZADD", "parlor:leases", time.Now().Add(remote.Lease).UnixMilli(), "killed")
+	must(t, err)
+	source, err := OpenSource(t.Context(), server.url(), slog.New(slog.DiscardHandler))
+	must(t, err)
+	must(t, source.Close())
 }
 
 func TestDeletedRecordLeavesNoKey(t *testing.T) {
