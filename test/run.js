@@ -1,8 +1,11 @@
 // `npm test`: the Go tests, then the end-to-end tests against the real binary.
 // `npm test full` adds the slow ones, and runs every package under the race detector.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
+import { finished } from "node:stream/promises";
+import { run as runFiles } from "node:test";
+import { spec } from "node:test/reporters";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -10,14 +13,23 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const full = process.argv.includes("full");
 const failed = [];
 
-function run(title, command, args, options = {}) {
+/** Prints how a part went, given work that resolves to whether it passed. */
+async function part(title, work) {
   console.log(`\n== ${title}`);
   const began = Date.now();
-  const { status, error } = spawnSync(command, args, { stdio: "inherit", ...options });
-  if (error) console.error(`cannot run ${command}: ${error.message}`);
-  console.log(`== ${title}: ${status === 0 ? "passed" : "FAILED"} in ${Math.round((Date.now() - began) / 1000)} s`);
-  if (status !== 0) failed.push(title);
-  return status === 0;
+  const passed = await work();
+  console.log(`== ${title}: ${passed ? "passed" : "FAILED"} in ${Math.round((Date.now() - began) / 1000)} s`);
+  if (!passed) failed.push(title);
+  return passed;
+}
+
+/** Resolves to whether a program succeeded. */
+function run(command, args, options = {}) {
+  return new Promise((resolve) => {
+    spawn(command, args, { stdio: "inherit", ...options })
+      .on("error", (error) => console.error(`cannot run ${command}: ${error.message}`))
+      .on("close", (status) => resolve(status === 0));
+  });
 }
 
 function go(...args) {
@@ -42,7 +54,7 @@ const concurrent = /\/(rooms\/(session|presence|bots)|internal\/(background|limi
 /** The attacks, and the ways of installing and upgrading. They take minutes of compiling or of load. */
 const slow = /\/(bench|postgres\.test\.js|image\.test\.js|release\.test\.js|upgrade(-format-1)?\.test\.js|script-gogame\.test\.js)$/;
 
-function goTests() {
+async function goTests() {
   const packages = go("list", "-f", "{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}", "./...").split("\n").filter((name) => full || !slow.test(name));
   const compiler = go("env", "CC").split(" ")[0];
   const canRace = go("env", "CGO_ENABLED") === "1" && spawnSync(compiler, ["--version"]).status === 0;
@@ -50,29 +62,38 @@ function goTests() {
     console.log("The race detector needs cgo and a C compiler, so the Go tests run without it.");
     if (process.env.CI === "true") failed.push("the race detector, which CI=true requires");
   }
-  // The linter runs vet. The flags are those of the binary's own build, so that the dependencies compile once.
+  // The linter runs vet. GOGC trades the compiler's memory for its time.
+  const goTest = (args, env) => run("go", ["test", "-vet=off", ...args], { env: { ...process.env, GOGC: "400", ...env } });
   const plain = packages.filter((name) => !canRace || !concurrent.test(name));
-  run("Go tests", "go", ["test", "-vet=off", "-trimpath", ...plain], { env: { ...process.env, CGO_ENABLED: "0" } });
-  if (!canRace) return;
-  // The tag keeps the zstd of a released binary, and saves compiling the one in C.
   const raced = packages.filter((name) => full || concurrent.test(name));
-  run("Go tests with the race detector", "go", ["test", "-vet=off", "-race", "-tags=pebblegozstd", ...raced]);
+  const runs = [
+    // The flags are those of the binary's own build, so that the dependencies compile once.
+    goTest(["-trimpath", ...plain], { CGO_ENABLED: "0" }),
+    // The tag keeps the zstd of a released binary, and saves compiling the one in C.
+    !canRace || goTest(["-race", "-tags=pebblegozstd", ...raced], { GORACE: "atexit_sleep_ms=0" }),
+  ];
+  return (await Promise.all(runs)).every(Boolean);
 }
 
 async function endToEndTests() {
   const { binary } = await import("./support/server.js"); // needs the npm packages
+  Object.assign(process.env, { PARLOR_BIN: binary(), PARLOR_QUICK: full ? "" : "true" });
   const files = fs.readdirSync("test").map((name) => `test/${name}`).filter((file) => file.endsWith(".test.js") && (full || !slow.test(file)));
+  // The longest files go first, so that none is left to run alone at the end.
+  files.sort((a, b) => fs.statSync(b).size - fs.statSync(a).size);
+  let passed = true;
   // These tests wait on clocks and sockets about as long as they compute.
-  const concurrency = Math.min(os.availableParallelism() + 1, 8);
-  run("End-to-end tests", process.execPath, ["--test", `--test-concurrency=${concurrency}`, "--test-reporter=spec", ...files], {
-    env: { ...process.env, PARLOR_BIN: binary(), PARLOR_QUICK: full ? "" : "true" },
-  });
+  const results = runFiles({ files, concurrency: Math.min(2 * os.availableParallelism(), 8) }).on("test:fail", () => (passed = false));
+  const report = results.compose(spec);
+  report.pipe(process.stdout);
+  await finished(report);
+  return passed;
 }
 
 // npm is a script on Windows, and only a shell can start one.
-if (packagesAreCurrent() || run("npm packages", "npm ci --include=dev --no-audit --no-fund", [], { shell: true })) {
-  goTests();
-  await endToEndTests();
+if (packagesAreCurrent() || (await part("npm packages", () => run("npm ci --include=dev --no-audit --no-fund", [], { shell: true })))) {
+  await part("Go tests", goTests);
+  await part("End-to-end tests", endToEndTests);
 }
 console.log(failed.length > 0 ? `\nFAILED: ${failed.join("; ")}` : `\nAll tests passed.${full ? "" : " `npm test full` runs the slow ones too."}`);
 process.exitCode = failed.length > 0 ? 1 : 0;
