@@ -1,7 +1,6 @@
 package rooms
 
 import (
-	"bytes"
 	"errors"
 	"time"
 
@@ -113,7 +112,7 @@ func (e *Engine) commit(all ...*write) error {
 		e.cfg.OnCommit(sinceStart() - began)
 	}
 	conflict := errors.Is(err, store.ErrConflict)
-	if err == nil || !conflict && e.wasStored(changes[0]) {
+	if err == nil || !conflict && store.WasStored(e.ctx, e.store, changes[0]) {
 		return nil
 	}
 	for _, w := range all {
@@ -127,12 +126,6 @@ func (e *Engine) commit(all ...*write) error {
 	}
 	// The commit may still succeed, so it is not retried. The client is told that the outcome is unknown.
 	return e.Refusal(err)
-}
-
-// wasStored reports whether a change whose outcome was lost is in the store.
-func (e *Engine) wasStored(c *store.Change) bool {
-	rec, err := e.store.Load(e.ctx, c.Key)
-	return err == nil && rec.Rev == c.To && (c.To == store.Revision{} || bytes.Equal(rec.Value, c.Value))
 }
 
 // No count of requests bounds what they cost: one may run a script for a second,

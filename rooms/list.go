@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/parlor/parlor/games"
+	"github.com/parlor/parlor/internal/store"
 	"github.com/parlor/parlor/rooms/room"
 )
 
@@ -17,13 +18,9 @@ func (e *Engine) Count() (int, error) {
 // List returns up to limit of the rooms that carry a tag, and whose ids sort after
 // the id after. Next is the after of the next page, or "" on the last.
 func (e *Engine) List(tag Tag, after string, limit int) (rooms []*Snapshot, next string, err error) {
-	keys, err := e.store.Tagged(e.ctx, string(tag), roomPrefix+after, limit+1)
+	keys, next, err := store.Page(e.ctx, e.store, string(tag), roomPrefix, after, limit)
 	if err != nil {
 		return nil, "", e.Refusal(err)
-	}
-	if len(keys) > limit {
-		keys = keys[:limit]
-		next = strings.TrimPrefix(keys[limit-1], roomPrefix)
 	}
 	for _, key := range keys {
 		switch at, err := e.Peek(strings.TrimPrefix(key, roomPrefix)); {

@@ -17,12 +17,6 @@ type Side struct {
 // sideFormat is the first byte of a side record. Until, the length of Data and Data follow.
 const sideFormat = 1
 
-// MaxAttempts bounds how often one change may lose the race to other nodes.
-const MaxAttempts = 50
-
-// ErrContended reports that a change has lost the race [MaxAttempts] times.
-var ErrContended = errors.New("other nodes keep changing the record")
-
 // ErrBadSide reports a record that [LoadSide] cannot read, however often it tries.
 var ErrBadSide = errors.New("the side record is damaged, or from a newer release")
 
@@ -64,12 +58,4 @@ func LoadSide(ctx context.Context, s Store, key string) (Side, error) {
 		return Side{}, ErrBadSide
 	}
 	return Side{rec.Rev, until, rest[m:]}, nil
-}
-
-// Delete deletes a record, unless it has changed since it was at a revision.
-func Delete(ctx context.Context, s Store, key string, at Revision) error {
-	if err := s.Commit(ctx, &Change{Key: key, From: at}); !errors.Is(err, ErrConflict) {
-		return err
-	}
-	return nil
 }

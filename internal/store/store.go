@@ -30,20 +30,32 @@ var (
 // Due and Count are polled, so they should cost next to nothing when they find
 // nothing. In return they may miss what another node has committed in the last second.
 type Store interface {
-	// Load returns a record, or the zero Record if there is none.
-	Load(ctx context.Context, key string) (Record, error)
+	Reader
+
 	// Commit applies changes durably, all or none. No two may have the same key.
 	// It has three outcomes: nil, [ErrConflict], or any other error, after which
 	// they may or may not have been stored. It neither alters nor keeps them.
 	Commit(ctx context.Context, changes ...*Change) error
-	// Log returns up to limit of a record's log entries, from the one numbered
-	// from, in order.
-	Log(ctx context.Context, key string, from uint64, limit int) ([]Entry, error)
 	// Tagged returns up to limit keys that carry tag and sort after the key
 	// after, in order.
 	Tagged(ctx context.Context, tag, after string, limit int) ([]string, error)
 	// Due returns up to limit keys that are due at now or before, earliest first.
 	Due(ctx context.Context, now int64, limit int) ([]string, error)
+	// SetClock moves the clock forward or back, durably. No other node may be up.
+	SetClock(ctx context.Context, now int64) error
+	// Check returns an error if commits cannot succeed at present.
+	Check(ctx context.Context) error
+	// Bus reaches the other nodes. It is nil if there can be none.
+	Bus() Bus
+}
+
+// A Reader is the part of a [Store] that finds and reads whole records.
+type Reader interface {
+	// Load returns a record, or the zero Record if there is none.
+	Load(ctx context.Context, key string) (Record, error)
+	// Log returns up to limit of a record's log entries, from the one numbered
+	// from, in order.
+	Log(ctx context.Context, key string, from uint64, limit int) ([]Entry, error)
 	// Count returns how many records there are of a kind, without visiting them.
 	Count(ctx context.Context, kind string) (int, error)
 	// Keys returns a page of about limit keys, and the cursor of the next page.
@@ -57,12 +69,6 @@ type Store interface {
 	// Now reads the store-wide clock in milliseconds, without waiting. The
 	// clock starts at the Unix time and stops while no node is up.
 	Now() int64
-	// SetClock moves the clock forward or back, durably. No other node may be up.
-	SetClock(ctx context.Context, now int64) error
-	// Check returns an error if commits cannot succeed at present.
-	Check(ctx context.Context) error
-	// Bus reaches the other nodes. It is nil if there can be none.
-	Bus() Bus
 }
 
 // A Source is a stopped [Store] that is open only to be read. Nothing is written
@@ -70,12 +76,7 @@ type Store interface {
 // still. Opening one fails with [ErrInUse] while a node is up, and with
 // [ErrNoData] if none ever was.
 type Source interface {
-	Load(ctx context.Context, key string) (Record, error)
-	Log(ctx context.Context, key string, from uint64, limit int) ([]Entry, error)
-	Count(ctx context.Context, kind string) (int, error)
-	Keys(ctx context.Context, cursor string, limit int) (keys []string, next string, err error)
-	Index(ctx context.Context, key string) (Index, error)
-	Now() int64
+	Reader
 	Close() error
 }
 

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/parlor/parlor/internal/store"
@@ -80,14 +79,13 @@ func (h History) List(ctx context.Context, f Filter, cursor string, limit int) (
 	if !cursorShape.MatchString(cursor) {
 		return Page{}, room.Refuse(room.BadRequest, "cursor must be that of an earlier page")
 	}
-	keys, err := h.Store.Tagged(ctx, f.tag(), keyPrefix+cursor, limit+1)
+	keys, next, err := store.Page(ctx, h.Store, f.tag(), keyPrefix, cursor, limit)
 	if err != nil {
 		return Page{}, fmt.Errorf("listing matches: %w", err)
 	}
 	page := Page{Matches: []rooms.Result{}}
-	if len(keys) > limit {
-		keys = keys[:limit]
-		page.Cursor = new(strings.TrimPrefix(keys[limit-1], keyPrefix))
+	if next != "" {
+		page.Cursor = &next
 	}
 	for _, key := range keys {
 		record, err := store.LoadSide(ctx, h.Store, key)

@@ -226,11 +226,8 @@ func (r *Ratings) commit(ctx context.Context, b *batch) error {
 		changes = append(changes, e.changes()...)
 	}
 	err := r.cfg.Store.Commit(ctx, append(changes, b.changes...)...)
-	if err != nil && !errors.Is(err, store.ErrConflict) {
-		// If only the reply was lost, the players are still to be told.
-		if rec, _ := r.cfg.Store.Load(ctx, changes[0].Key); rec.Rev == changes[0].To {
-			return nil
-		}
+	if err != nil && !errors.Is(err, store.ErrConflict) && store.WasStored(ctx, r.cfg.Store, changes[0]) {
+		return nil // only the reply was lost, so the players are still to be told
 	}
 	return err
 }

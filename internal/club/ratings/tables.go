@@ -164,15 +164,15 @@ func (r *Ratings) list(ctx context.Context, tag, prefix, cursor string, limit in
 	if cursor != "" {
 		cursor += "g" // sorts after every hex digit, so the cursor's own key is skipped
 	}
-	keys, err := r.cfg.Store.Tagged(ctx, tag, prefix+cursor, limit+1)
+	keys, next, err := store.Page(ctx, r.cfg.Store, tag, prefix, cursor, limit)
 	if err != nil {
 		return Page{}, fmt.Errorf("listing ratings: %w", err)
 	}
 	page := Page{Ratings: []Record{}}
-	if len(keys) > limit {
-		page.Cursor = new(keys[limit-1][len(prefix):])
+	if next != "" {
+		page.Cursor = &next
 	}
-	for _, key := range keys[:min(len(keys), limit)] {
+	for _, key := range keys {
 		var record Record
 		switch rev, err := r.read(ctx, ratingPrefix+key[len(key)-idLength:], part(&record)); {
 		case err == nil && rev != store.Revision{}:

@@ -1,7 +1,6 @@
 package storetest
 
 import (
-	"context"
 	"errors"
 	"io"
 	"maps"
@@ -77,13 +76,7 @@ func (m *Model) VerifySource(tb testing.TB, source store.Source) {
 	}
 }
 
-// A walker is a store or a source.
-type walker interface {
-	Keys(ctx context.Context, cursor string, limit int) ([]string, string, error)
-	Index(ctx context.Context, key string) (store.Index, error)
-}
-
-func (s subject) wantKeys(from walker, limit int, want ...string) {
+func (s subject) wantKeys(from store.Reader, limit int, want ...string) {
 	s.Helper()
 	var got []string
 	for cursor, first := "", true; first || cursor != ""; first = false {
@@ -96,7 +89,7 @@ func (s subject) wantKeys(from walker, limit int, want ...string) {
 	}
 }
 
-func (s subject) wantIndex(from walker, key string, want store.Index) {
+func (s subject) wantIndex(from store.Reader, key string, want store.Index) {
 	s.Helper()
 	got, err := from.Index(s.Context(), key)
 	s.must(err)
