@@ -51,8 +51,8 @@ function packagesAreCurrent() {
 
 /** The packages whose goroutines share memory. The race detector must compile all that they import, so these have few imports. */
 const concurrent = /\/(rooms\/(session|presence|bots)|internal\/(background|limits|wire\/\w+|club\/(lobby|quickmatch|webhook)|store|store\/memory))$/;
-/** The attacks, and the ways of installing and upgrading. They take minutes of compiling or of load. */
-const slow = /\/(bench|postgres\.test\.js|image\.test\.js|release\.test\.js|upgrade(-format-1)?\.test\.js|script-gogame\.test\.js)$/;
+/** The attacks, and the ways of installing, deploying and upgrading. They need more programs, or minutes of compiling or of load. */
+const slow = /\/(bench|(compose|deploy|image|postgres|proxy|release|script-gogame|upgrade|upgrade-format-1)\.test\.js)$/;
 
 async function goTests() {
   const packages = go("list", "-f", "{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}", "./...").split("\n").filter((name) => full || !slow.test(name));

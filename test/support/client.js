@@ -1,17 +1,17 @@
 // Real Socket.IO clients for tests, and ways to wait for what they hear.
+import { createRequire } from "node:module";
 import { setTimeout as delay } from "node:timers/promises";
 import { io as io4 } from "socket.io-client";
-import io2 from "socket.io-client-2";
-import io3 from "socket.io-client-3";
 
 /** How long anything may take, in milliseconds. Only a failing test waits this long. */
 export const patience = 30_000;
 
-const clients = { 2: io2, 3: io3, 4: io4 };
+/** Few test files use an older client, so those load on demand. */
+const clientOf = (version) => (version === 4 ? io4 : createRequire(import.meta.url)(`socket.io-client-${version}`));
 
 /** Returns a socket that is still connecting, and closes it when the test ends. */
 export function dial(t, server, { version = 4, ...options } = {}) {
-  const socket = clients[version](server.url, {
+  const socket = clientOf(version)(server.url, {
     forceNew: true,
     reconnectionDelay: 50,
     reconnectionDelayMax: 250,
