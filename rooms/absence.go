@@ -54,33 +54,35 @@ func (l *Live) trackAbsence() {
 	r, connected := l.room, l.present().Seats
 	var all absences
 	for i := range r.Players {
-		p := &r.Players[i]
-		grace := room.SeatPolicyOf(p.Door).Grace
-		if p.Bot() || grace == room.GraceNever || connected.Has(p.Seat) {
-			continue
+		if p := &r.Players[i]; !connected.Has(p.Seat) && !p.Bot() && room.SeatPolicyOf(p.Door).Grace != room.GraceNever {
+			all = append(all, l.absenceOf(p, connected))
 		}
-		was, now := l.away.of(p.ID), l.e.store.Now()
-		a := absence{player: p.ID, since: was.since, match: r.Match}
-		if a.since == 0 {
-			a.since = l.leftAt(now)
-		}
-		from := a.since
-		if grace == room.GraceByPolicy && r.Phase() == room.Playing {
-			switch {
-			case connected == 0:
-			case was.match == r.Match && was.waited != 0:
-				a.waited = was.waited
-			default:
-				a.waited = now
-			}
-			from = a.waited
-		}
-		if from != 0 && r.GraceMatters(p) {
-			a.ends = r.GraceEnd(p, max(from, l.e.node.Since())+l.e.graceOf(r))
-		}
-		all = append(all, a)
 	}
 	l.away = all
+}
+
+// absenceOf brings up to date what is known of a player who is not connected.
+func (l *Live) absenceOf(p *room.Player, connected room.Seats) absence {
+	r, was, now := l.room, l.away.of(p.ID), l.e.store.Now()
+	a := absence{player: p.ID, since: was.since, match: r.Match}
+	if a.since == 0 {
+		a.since = l.leftAt(now)
+	}
+	from := a.since
+	if room.SeatPolicyOf(p.Door).Grace == room.GraceByPolicy && r.Phase() == room.Playing {
+		switch {
+		case connected == 0:
+		case was.match == r.Match && was.waited != 0:
+			a.waited = was.waited
+		default:
+			a.waited = now
+		}
+		from = a.waited
+	}
+	if from != 0 && r.GraceMatters(p) {
+		a.ends = r.GraceEnd(p, max(from, l.e.node.Since())+l.e.graceOf(r))
+	}
+	return a
 }
 
 // leftAt returns when a player left who is now first seen to be away: just now,

@@ -92,8 +92,8 @@ func (w *write) publish() (at *Snapshot) {
 		at = l.install(d.Room, w.change.To, w.by)
 	}
 	if prev == nil || d.Seating != prev.Seating {
-		for _, p := range d.Players {
-			if !p.Bot() && (prev == nil || prev.Holder(p.ID) == nil) {
+		for i := range d.Players {
+			if p := &d.Players[i]; !p.Bot() && (prev == nil || prev.Holder(p.ID) == nil) {
 				l.e.node.Seated(p.ID, d.ID)
 			}
 		}

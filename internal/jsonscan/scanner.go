@@ -113,17 +113,18 @@ func (s *Scanner) quoted() bool {
 	if !s.Take('"') {
 		return false
 	}
-	for s.pos < len(s.text) {
-		c := s.text[s.pos]
-		s.pos++
-		if c == '"' {
+	for {
+		rest, plain := s.text[s.pos:], 0
+		for plain < len(rest) && rest[plain] >= ' ' && rest[plain] != '"' && rest[plain] != '\\' {
+			plain++
+		}
+		if s.pos += plain; s.skip('"') {
 			return true
 		}
-		if c < ' ' || (c == '\\' && !s.escape()) {
+		if !s.skip('\\') || !s.escape() {
 			return false
 		}
 	}
-	return false
 }
 
 func (s *Scanner) escape() bool {

@@ -184,7 +184,7 @@ func optional[T any](c *coder, f field, v **T, code func(*T)) {
 
 // list codes a slice, as a message for each item.
 func list[T any](c *coder, f field, v *[]T, code func(*T)) {
-	for i, more := 0, true; more; i++ {
+	for i, more := 0, c.reading || len(*v) > 0; more; i++ {
 		more = c.message(f, i < len(*v), func() {
 			if c.reading {
 				*v = append(*v, *new(T))

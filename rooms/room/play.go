@@ -118,12 +118,12 @@ func (d *Draft) play(in games.Input) error {
 	case in.Kind == games.Move:
 		step.Move = in.Move
 	}
-	undo := d.undo.with(d.savePointFor(in, next.report))
+	undo := d.undo.with(d.savePointFor(&in, &next.report))
 	d.Moved = chosen
 	if !chosen {
 		d.otherSteps++
 	}
-	if d.advance(next, step) && !d.Finished {
+	if d.advance(&next, step) && !d.Finished {
 		d.undo = undo
 	}
 	newTurns := SeatsOf(d.Status.Active) &^ wasActive
@@ -179,7 +179,7 @@ func ask(step func() (games.State, error)) (m moment, err error) {
 }
 
 // advance moves the match on, and reports whether the log had room for the step.
-func (d *Draft) advance(to moment, step Step) (logged bool) {
+func (d *Draft) advance(to *moment, step Step) (logged bool) {
 	d.State, d.Status, d.undo = to.state, to.status, nil
 	if d.Steps > 0 && d.Game.Info().Undoable && !to.report.Drew {
 		d.unusedSeeds++

@@ -172,7 +172,7 @@ func (d *Draft) begin(seats Seats) error {
 	}
 	*d.Room, d.Began, d.shared = next, true, false
 	d.TrimLog = d.Log.begin(d.Match)
-	d.advance(first, setup)
+	d.advance(&first, setup)
 	if leftOut := d.occupied() &^ seats; leftOut != 0 && d.Policy.Absence != AbsenceWait {
 		for _, seat := range leftOut.List() {
 			d.unseat(Departure{Seat: seat, Reason: Absent})

@@ -155,7 +155,7 @@ func (d *Draft) takeBack(i int) error {
 // savePointFor returns what it takes to undo the move that is being played, or a
 // point with no state if it cannot be undone. Under a secret turn it cannot: the
 // asking, and even who may ask, would tell who has moved.
-func (d *Draft) savePointFor(in games.Input, report games.Report) (point savePoint) {
+func (d *Draft) savePointFor(in *games.Input, report *games.Report) (point savePoint) {
 	if in.Kind != games.Move || report.Undo == games.UndoNever || d.Policy.Basic || d.Status.Secret != nil {
 		return point
 	}

@@ -40,7 +40,7 @@ func (Upgrade) apply(d *Draft) error {
 	}
 	d.failedUpgrade = ""
 	d.unpause()
-	d.advance(next, Step{Seat: games.Spectator})
+	d.advance(&next, Step{Seat: games.Spectator})
 	d.changeTurns(SeatsOf(d.Status.Active) &^ wasActive)
 	return nil
 }

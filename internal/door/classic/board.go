@@ -46,13 +46,11 @@ func parseBoard(text []byte) (b board, ok bool) {
 // appendCells reads the rest of an array of cells.
 func (b board) appendCells(s *jsonscan.Scanner) (_ board, ok bool) {
 	for more := s.Peek() != ']'; more; more = s.Take(',') {
-		switch {
-		case s.Word("null"), s.Word(`""`):
+		switch cell, _ := s.Value(0); string(cell) {
+		case "null", `""`:
 			b = append(b, 0)
-		case s.Word(`"X"`):
-			b = append(b, 'X')
-		case s.Word(`"O"`):
-			b = append(b, 'O')
+		case `"X"`, `"O"`:
+			b = append(b, cell[1])
 		default:
 			return nil, false
 		}

@@ -10,7 +10,7 @@ const (
 	busyWorkers = 8
 	// maxBatch bounds the waiting writes. Any more are made at once, so that a
 	// sender to a crowd still spends the time that its pushes take.
-	maxBatch = 48
+	maxBatch = 128
 )
 
 // A batch is the connections whose writes wait for each other, on a busy server.

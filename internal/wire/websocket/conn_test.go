@@ -51,7 +51,7 @@ type site struct {
 }
 
 func newSite(link string) *site {
-	s := &site{opened: make(chan *Conn, 100), closed: make(chan error, 200)}
+	s := &site{opened: make(chan *Conn, 100), closed: make(chan error, 300)}
 	s.account = unlimited()
 	s.opts = Options{Logger: slog.New(slog.DiscardHandler), closeTimeout: time.Hour}
 	s.Server = httptest.NewUnstartedServer(s)
