@@ -11,16 +11,17 @@ import (
 // A Client acts for one player over one connection. Its methods must be called
 // one at a time. Their errors are always a [*room.Error].
 type Client struct {
-	hub   *Hub
-	sink  Sink // nil if there is no connection
-	share limits.Share
-	name  string // the last given, for chat from outside a seat
-
-	mu     sync.Mutex     // taken after a room's lock, and the hub's
-	player room.PlayerID  // changed only by the client's own goroutine
-	user   *room.SiteUser // likewise; nil for a guest
+	// The fields that every move reads come first, so that they share a line of the processor's cache.
+	hub    *Hub
+	mu     sync.Mutex    // guards player, rooms, user and closed; taken after a room's lock, and the hub's
+	player room.PlayerID // changed only by the client's own goroutine
 	rooms  []string
+	share  limits.Share
+
+	user   *room.SiteUser // nil for a guest; changed only by the client's own goroutine
 	closed bool
+	sink   Sink   // nil if there is no connection
+	name   string // the last given, for chat from outside a seat
 }
 
 // Connect returns a client that is told of its player's rooms through sink. It

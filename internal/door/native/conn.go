@@ -16,15 +16,15 @@ type conn struct {
 	door    *Door
 	socket  *socketio.Socket
 	client  *session.Client
-	player  room.PlayerID  // as the handshake named them
-	user    *room.SiteUser // nil unless signed in
+	seated  atomic.Bool // has ever had a seat
+	inLobby bool
+	origin  tokenOrigin
 	classic classic.Session
 
-	token   string
-	pid     *pid // nil unless the client may echo one
-	origin  tokenOrigin
-	inLobby bool
-	seated  atomic.Bool // has ever had a seat
+	player room.PlayerID  // as the handshake named them
+	user   *room.SiteUser // nil unless signed in
+	token  string
+	pid    *pid // nil unless the client may echo one
 }
 
 type tokenOrigin uint8

@@ -17,9 +17,10 @@ type queue struct {
 	ready   chan struct{} // holds a token when there may be a group
 	closing chan struct{}
 
-	mu      sync.Mutex
-	waiting *group // nil if no commit is
-	closed  bool
+	mu       sync.Mutex
+	waiting  *group // nil if no commit is
+	lastSize int    // of a group, as a guess at the next
+	closed   bool
 }
 
 // push returns the group that a commit has joined, or nil if the store has closed.
@@ -30,7 +31,7 @@ func (q *queue) push(writes []write) *group {
 		return nil
 	}
 	if q.waiting == nil {
-		q.waiting = &group{done: make(chan struct{})}
+		q.waiting = &group{writes: make([]write, 0, q.lastSize), done: make(chan struct{})}
 		select {
 		case q.ready <- struct{}{}:
 		default:
@@ -57,7 +58,9 @@ func (q *queue) take() (g *group) {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	g, q.waiting = q.waiting, nil
+	if g, q.waiting = q.waiting, nil; g != nil {
+		q.lastSize = len(g.writes)
+	}
 	return g
 }
 
