@@ -46,6 +46,13 @@ export default [
       ],
     },
   },
+  {
+    files: ["test/*.js", "test/support/*.js"],
+    ignores: ["test/support/cleanup.js"],
+    rules: {
+      "no-restricted-properties": ["error", { object: "t", property: "after", message: "Use cleanup(t, undo), which runs newest first." }],
+    },
+  },
   // The compiler checks TypeScript's names, and ESLint's own rule takes a type's parameters for unused variables.
   {
     files: ["**/*.{ts,tsx}"],

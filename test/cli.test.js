@@ -4,6 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import { test } from "node:test";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, next, until } from "./support/client.js";
 import { run, startServer, tempDir } from "./support/server.js";
 
@@ -12,7 +13,7 @@ const noSignals = { skip: process.platform === "win32" && "Windows has no SIGTER
 async function listen(t, onConnection) {
   const listener = net.createServer(onConnection).listen(0, "127.0.0.1");
   await once(listener, "listening");
-  t.after(() => void listener.close());
+  cleanup(t, () => void listener.close());
   return String(listener.address().port);
 }
 
@@ -100,7 +101,7 @@ for (const transport of ["polling", "websocket"]) {
 test("SIGINT exits 0, though a client has sent half a request", noSignals, async (t) => {
   const server = await startServer(t);
   const stalled = net.connect(server.port, "127.0.0.1").on("error", () => {});
-  t.after(() => stalled.destroy());
+  cleanup(t, () => stalled.destroy());
   stalled.write("POST /api/v1/create HTTP/1.1\r\nHost: x\r\n");
   await fetch(`${server.url}/healthz`);
   assert.equal(await server.stop("SIGINT"), 0);
@@ -111,7 +112,7 @@ async function startHeldUp(t) {
   const token = "the-admin-token-of-a-test";
   const server = await startServer(t, { env: { ADMIN_TOKEN: token } });
   const request = net.connect(server.port, "127.0.0.1").on("error", () => {});
-  t.after(() => request.destroy());
+  cleanup(t, () => request.destroy());
   request.write(`POST /admin/api/rooms HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${token}\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n`);
   assert.match(String(await once(request, "data")), /100 Continue/, "the handler waits for the body");
   return { server, request };

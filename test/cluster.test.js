@@ -5,6 +5,7 @@ import path from "node:path";
 import { Client } from "@stomp/stompjs";
 import SockJS from "sockjs-client";
 import { startBalancer } from "./support/balancer.js";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, next, until } from "./support/client.js";
 import { onEachStore, startNodes } from "./support/cluster.js";
 import { ok } from "./support/play.js";
@@ -152,7 +153,7 @@ onEachStore("three nodes", async (t, store) => {
         onConnect: () => stomp.subscribe(`/topic/gamestate/${id}`, (message) => states.push(JSON.parse(message.body))),
       });
       stomp.activate();
-      t.after(() => stomp.deactivate());
+      cleanup(t, () => stomp.deactivate());
       await until(() => states.length === 1);
 
       await post("bob", `join/${id}`);

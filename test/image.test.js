@@ -5,6 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
+import { cleanup } from "./support/cleanup.js";
 import { connect, next } from "./support/client.js";
 import { ok } from "./support/play.js";
 import { listed } from "./support/scripts.js";
@@ -19,7 +20,7 @@ function startPodman(t) {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-"));
   const flags = ["--root", `${dir}/root`, "--runroot", `${dir}/run`, "--tmpdir", `${dir}/tmp`, "--runtime", "runc", "--events-backend", "none"];
   const podman = (...args) => output("podman", ...flags, ...args);
-  t.after(() => fs.rmSync(dir, { recursive: true }));
+  cleanup(t, () => fs.rmSync(dir, { recursive: true }));
   return { dir, flags, podman };
 }
 
@@ -72,7 +73,7 @@ test("the image", { skip: process.platform !== "linux" && "podman is used only o
   // As confined as under Compose and Kubernetes. Without --ulimit, podman asks for more than some machines allow.
   const confined = "run --rm --pull=never --network host --read-only --read-only-tmpfs=false --cap-drop all --ulimit nofile=4096 --ulimit nproc=4096".split(" ");
   async function startContainer(t, ...options) {
-    t.after(() => podman("rm", "--all", "--force")); // killing podman leaves its container running
+    cleanup(t, () => podman("rm", "--all", "--force")); // killing podman leaves its container running
     const args = [...flags, ...confined, "--env", "HOST", "--env", "PORT", ...options, "parlor"];
     return startServer(t, { bin: "podman", args, env: { PORT: String(await freePort()) } });
   }
@@ -80,7 +81,7 @@ test("the image", { skip: process.platform !== "linux" && "podman is used only o
   await t.test("holds the binary, the licences, the games and no secret", (t) => {
     assert.match(podman(...confined, "parlor", "version"), /^parlor v0\.0\.1-image /);
     const image = podman("image", "mount", "parlor");
-    t.after(() => podman("image", "unmount", "parlor"));
+    cleanup(t, () => podman("image", "unmount", "parlor"));
     assert.match(fs.readFileSync(`${image}/licenses/THIRD-PARTY-NOTICES.txt`, "utf8"), /SCOWL/);
     assert.match(fs.readFileSync(`${image}/etc/passwd`, "utf8"), /:65532:65532:/);
     assert.deepEqual(output("find", image, "-type", "f", "-printf", "%P\n").split("\n").sort(), [

@@ -6,6 +6,7 @@ import http from "node:http";
 import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, dial, until } from "./support/client.js";
 import { binary, root, startServer } from "./support/server.js";
 
@@ -40,7 +41,7 @@ test("40 browsers behind one address load the page, invite and play, all at once
   const files = fs.readdirSync(path.join(root, "web/assets")).filter((name) => /\.(js|css|svg)$/.test(name));
   const browse = async (transports) => {
     const agent = new http.Agent({ keepAlive: true, maxSockets: 6 });
-    t.after(() => agent.destroy());
+    cleanup(t, () => agent.destroy());
     const load = async (file) => {
       const [response] = await once(http.get(`${server.url}/${file}`, { agent }), "response");
       assert.equal(response.statusCode, 200, file);
@@ -96,7 +97,7 @@ test("idle connections make way for newcomers and the store", { skip: process.pl
   let closed = 0;
   await times(400, () => {
     const idle = net.connect({ host: "127.0.0.1", port: server.port, localAddress: "127.0.0.2" });
-    t.after(() => idle.destroy());
+    cleanup(t, () => idle.destroy());
     idle.on("close", () => closed++).on("error", () => {});
     return once(idle.resume(), "connect");
   });

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { WebSocket } from "ws";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect } from "./support/client.js";
 import { startServer } from "./support/server.js";
 
@@ -24,7 +25,7 @@ test("connecting again over one connection is limited", async (t) => {
   const server = await startServer(t);
   const began = performance.now();
   const ws = new WebSocket(`ws://127.0.0.1:${server.port}/socket.io/?EIO=4&transport=websocket`);
-  t.after(() => ws.terminate());
+  cleanup(t, () => ws.terminate());
   await once(ws, "message");
 
   let accepted = 0;

@@ -4,6 +4,7 @@ import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import { openBrowser, openPage } from "./support/browser.js";
+import { cleanup } from "./support/cleanup.js";
 import { patience, until } from "./support/client.js";
 import { follow, gameState, newGame, play, stomp } from "./support/marbles.js";
 import { press, sees } from "./support/page.js";
@@ -17,7 +18,7 @@ test("classic marbles in Chromium", async (t) => {
   await t.test("an app on another origin plays, and listens on each transport", async (t) => {
     const site = http.createServer((_, response) => response.writeHead(200, { "content-type": "text/html" }).end("<title>App</title>"));
     await once(site.listen(0, "127.0.0.1"), "listening");
-    t.after(() => site.close().closeAllConnections());
+    cleanup(t, () => site.close().closeAllConnections());
     const page = await openPage(t, browser);
     await page.goto(`http://127.0.0.1:${site.address().port}`);
     for (const script of ["sockjs-client/dist/sockjs.min.js", "@stomp/stompjs/bundles/stomp.umd.min.js"]) {

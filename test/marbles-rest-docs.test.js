@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { cleanup } from "./support/cleanup.js";
 import { until } from "./support/client.js";
 import { gameState, newGame } from "./support/marbles.js";
 import { cleanEnv, need, root, startServer } from "./support/server.js";
@@ -28,7 +29,7 @@ test("the STOMP example prints the game", async (t) => {
   const server = await startServer(t);
   const id = await newGame(server, "ada", "bob");
   const child = spawn(process.execPath, ["--input-type=module", "-e", example("js", server), id], { cwd: root, env: cleanEnv() });
-  t.after(() => child.kill());
+  cleanup(t, () => child.kill());
   let output = "";
   child.stdout.on("data", (text) => (output += text));
   await until(() => output.endsWith("\n"));

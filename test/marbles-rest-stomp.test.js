@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { after, test } from "node:test";
 import { Versions } from "@stomp/stompjs";
 import WebSocket from "ws";
+import { cleanup } from "./support/cleanup.js";
 import { until } from "./support/client.js";
 import { follow, gameState, newGame, play, stomp } from "./support/marbles.js";
 import { startServer } from "./support/server.js";
@@ -101,7 +102,7 @@ test("a stream that reaches its limit is continued without loss", async (t) => {
 /** Speaks as stomp_dart_client does: at one fixed URL, and without waiting for the open frame. */
 async function flutterApp(t) {
   const socket = new WebSocket(`${s.url.replace("http", "ws")}/game/123/abcd1234/websocket`);
-  t.after(() => socket.terminate());
+  cleanup(t, () => socket.terminate());
   const heard = [];
   socket.on("message", (data) => heard.push(String(data)));
   const send = (text) => socket.send(JSON.stringify([text]));

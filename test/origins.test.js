@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import WebSocket from "ws";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, until } from "./support/client.js";
 import { startServer } from "./support/server.js";
 
@@ -13,7 +14,7 @@ const start = (t, env) => startServer(t, { env: { STORE: "memory", ...env } });
 /** Resolves to the status with which a WebSocket upgrade is answered. */
 function upgrade(t, server, route, headers) {
   const socket = new WebSocket(server.url.replace("http", "ws") + route, { headers });
-  t.after(() => socket.terminate());
+  cleanup(t, () => socket.terminate());
   return new Promise((resolve, reject) => {
     socket.on("open", () => resolve({ status: 101, socket }));
     socket.on("unexpected-response", (_request, response) => resolve({ status: response.statusCode }));

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import test from "node:test";
 import { openBrowser } from "./support/browser.js";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, next, until } from "./support/client.js";
 import { tunnel, unreachable, wiretap } from "./support/network.js";
 import { audit, cell, heading, isTold, mark, pair, press, say, sees, sitDown, start, toasts, visit } from "./support/page.js";
@@ -28,7 +29,7 @@ async function prefixProxy(t, server) {
     response.on("close", () => upstream.destroy());
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => void proxy.close().closeAllConnections());
+  cleanup(t, () => void proxy.close().closeAllConnections());
   return { url: `http://127.0.0.1:${proxy.address().port}/play/`, strays };
 }
 

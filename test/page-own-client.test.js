@@ -7,6 +7,7 @@ import path from "node:path";
 import test from "node:test";
 import ts from "typescript";
 import { openBrowser } from "./support/browser.js";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, next, until } from "./support/client.js";
 import { press, sees, visit } from "./support/page.js";
 import { root, startServer, tempDir } from "./support/server.js";
@@ -153,7 +154,7 @@ test("the example plays from another origin, on the official client served from 
     else response.setHeader("Content-Type", "text/html").end(read(example, "index.html"));
   });
   await once(elsewhere.listen(0, "127.0.0.1"), "listening");
-  t.after(() => void elsewhere.close().closeAllConnections());
+  cleanup(t, () => void elsewhere.close().closeAllConnections());
   const url = `http://127.0.0.1:${elsewhere.address().port}`;
 
   const newGame = async (page, before) => {

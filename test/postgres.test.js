@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { startBalancer } from "./support/balancer.js";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, until } from "./support/client.js";
 import { startNodes } from "./support/cluster.js";
 import { startPostgres, unprivileged } from "./support/postgres.js";
@@ -63,7 +64,7 @@ async function startPooler(t, program, postgres) {
   fs.writeFileSync(file, ["[databases]", ...databases, "[pgbouncer]", ...settings, ""].join("\n"));
   fs.chmodSync(dir, 0o755);
   const pooler = spawn(program, [file], unprivileged);
-  t.after(() => pooler.kill("SIGKILL"));
+  cleanup(t, () => pooler.kill("SIGKILL"));
   let log = "";
   pooler.stderr.on("data", (text) => (log += text));
   await until(() => log.includes("process up"));

@@ -7,6 +7,7 @@ import https from "node:https";
 import path from "node:path";
 import { test } from "node:test";
 import { openBrowser, openPage } from "./support/browser.js";
+import { cleanup } from "./support/cleanup.js";
 import { connect, until } from "./support/client.js";
 import { onEachStore, startNodes } from "./support/cluster.js";
 import { ok } from "./support/play.js";
@@ -59,7 +60,7 @@ async function startProxy(t, name, nodes, prefix) {
   let log = "";
   child.stderr.on("data", (text) => (log += text));
   const exited = once(child, "close");
-  t.after(() => child.kill("SIGKILL") && exited);
+  cleanup(t, () => child.kill("SIGKILL") && exited);
 
   const url = `https://127.0.0.1:${port}`;
   const send = async (route, options) => (await once(https.request(url + route, { ca, agent: false, ...options }).end(), "response"))[0];

@@ -6,6 +6,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, next, until } from "./support/client.js";
 import { cleanEnv, missing, need, root, run, startServer, tempDir } from "./support/server.js";
 
@@ -95,7 +96,7 @@ async function checkPackages(t, out) {
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
     // The output closes only when every process in the group has ended.
     const closed = once(child, "close").finally(() => (open = false));
-    t.after(() => open && process.kill(-child.pid, "SIGKILL"));
+    cleanup(t, () => open && process.kill(-child.pid, "SIGKILL"));
     const [, url] = await until(() => /Parlor is ready.*?(http:\S+)\s/.exec(output) ?? assert.ok(open, output));
     async function pressCtrlC() {
       process.kill(-child.pid, "SIGINT");

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect } from "./support/client.js";
 import { sharedStores } from "./support/cluster.js";
 import { root, run, startServer, tempDir } from "./support/server.js";
@@ -143,7 +144,7 @@ test("the image declares no volume, and warns if its data is on none", { skip: p
   assert.doesNotMatch(dockerfile, /^VOLUME/im);
   const [, PARLOR_IMAGE] = /^ENV .*PARLOR_IMAGE=(\S+)/m.exec(dockerfile);
   const mounted = fs.mkdtempSync("/dev/shm/parlor-");
-  t.after(() => fs.rmSync(mounted, { recursive: true }));
+  cleanup(t, () => fs.rmSync(mounted, { recursive: true }));
   for (const DATA_DIR of [tempDir(t), mounted]) {
     const server = await startServer(t, { env: { PARLOR_IMAGE, DATA_DIR } });
     await server.stop();

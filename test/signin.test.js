@@ -7,6 +7,7 @@ import { exportJWK, generateKeyPair, UnsecuredJWT } from "jose";
 import SockJS from "sockjs-client";
 import WebSocket from "ws";
 import { call, reserve, siteEnv, user } from "./support/backend.js";
+import { cleanup } from "./support/cleanup.js";
 import { connect, dial, next, patience, until } from "./support/client.js";
 import { follow, newGame, play, post, stomp } from "./support/marbles.js";
 import { ok, player, refused } from "./support/play.js";
@@ -194,7 +195,7 @@ test("a client waits out a key set that is down, and each kind of key then works
   let up = false;
   const provider = http.createServer((_, response) => response.writeHead(up ? 200 : 503).end(JSON.stringify({ keys })));
   await once(provider.listen(0, "127.0.0.1"), "listening");
-  t.after(() => provider.close());
+  cleanup(t, () => provider.close());
   const AUTH_JWKS_URL = `http://127.0.0.1:${provider.address().port}/keys?key=hush`;
   const server = await startServer(t, { env: { STORE: "memory", AUTH_JWKS_URL, AUTH_ISSUER: "site", AUTH_AUDIENCE: "parlor" } });
   const signed = async ({ alg, privateKey }, aud = "parlor") => ({ auth: { token: await sign({ sub: alg, iss: "site", aud }, privateKey, { alg, kid: alg }) } });

@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { Webhook } from "standardwebhooks";
 import { call, reserve, siteEnv, startReceiver, user, WEBHOOK_SECRET, win } from "./support/backend.js";
 import { accessibilityFaults, openBrowser, openPage } from "./support/browser.js";
+import { cleanup } from "./support/cleanup.js";
 import { next, until } from "./support/client.js";
 import { audit, heading, mark, press, sees, visit } from "./support/page.js";
 import { ok } from "./support/play.js";
@@ -38,10 +39,10 @@ async function startClub(t, parlorEnv) {
   }
   const listener = http.createServer((request, response) => relay(request, response).catch(() => response.destroy()));
   await once(listener.listen(0, "127.0.0.1"), "listening");
-  t.after(() => listener.close().closeAllConnections());
+  cleanup(t, () => listener.close().closeAllConnections());
 
   let site;
-  t.after(() => site.kill());
+  cleanup(t, () => site.kill());
   const PARLOR_URL = `http://127.0.0.1:${listener.address().port}`;
   const options = { cwd: tempDir(t), env: cleanEnv({ ...env, SITE_PORT, PARLOR_URL }), stdio: ["ignore", "pipe", "inherit"] };
   const post = (route, form, cookie = "") => fetch(home + route, { method: "POST", body: new URLSearchParams(form), headers: { cookie }, redirect: "manual" });

@@ -5,6 +5,7 @@ import { readdirSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { test } from "node:test";
 import WebSocket from "ws";
+import { cleanup } from "./support/cleanup.js";
 import { ask, connect, dial, next, patience, until } from "./support/client.js";
 import { startServer } from "./support/server.js";
 
@@ -39,7 +40,7 @@ async function pollingSession(server, version = 4) {
 /** Opens a WebSocket session by hand, in the main namespace. */
 async function socketSession(t, server) {
   const socket = new WebSocket(engineURL(server, "EIO=4&transport=websocket"));
-  t?.after(() => socket.terminate());
+  if (t) cleanup(t, () => socket.terminate());
   const messages = on(socket, "message", { close: ["close"] });
   const read = async () => (await messages.next()).value?.[0].toString();
   assert.match(await read(), /^0\{/);
@@ -210,7 +211,7 @@ test("behind a proxy that drops Upgrade, polling carries on and the log hints at
     outgoing.on("close", () => forwarded.destroy());
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  cleanup(t, () => proxy.close().closeAllConnections());
 
   const socket = await connect(t, { url: `http://127.0.0.1:${proxy.address().port}` }, { reconnection: false });
   assert.equal(await until(() => refused[0]), 400);

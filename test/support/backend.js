@@ -4,6 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
+import { cleanup } from "./cleanup.js";
 import { until } from "./client.js";
 import { ok, player } from "./play.js";
 import { sign, signInEnv } from "./signin.js";
@@ -59,7 +60,7 @@ export async function startReceiver(t) {
     }
   });
   await once(listener.listen(0, "127.0.0.1"), "listening");
-  t.after(() => {
+  cleanup(t, () => {
     listener.close().closeAllConnections();
     assert.deepEqual(forged, []);
   });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
 import { pipeline } from "node:stream";
+import { cleanup } from "./cleanup.js";
 
 /** Resolves to {url}. A node that refuses the connection is passed over. */
 export async function startBalancer(t, nodes) {
@@ -40,7 +41,7 @@ export async function startBalancer(t, nodes) {
   });
 
   await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => {
+  cleanup(t, () => {
     server.close();
     for (const socket of sockets) socket.destroy();
   });

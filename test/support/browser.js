@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
+import { cleanup } from "./cleanup.js";
 import { patience } from "./client.js";
 import { need } from "./server.js";
 
@@ -25,7 +26,7 @@ export async function openBrowser(t) {
   const executablePath = fs.existsSync(shell) ? shell : need(t, "chromium");
   if (!executablePath) return undefined;
   const browser = await chromium.launch({ executablePath, args: flags });
-  t.after(() => browser.close());
+  cleanup(t, () => browser.close());
   return browser;
 }
 
@@ -36,7 +37,7 @@ export async function openBrowser(t) {
  */
 export async function openPage(t, browser, options) {
   const context = await browser.newContext({ reducedMotion: "reduce", ...options });
-  t.after(() => context.close());
+  cleanup(t, () => context.close());
   context.setDefaultTimeout(patience);
   const problems = [];
   const checkHost = (url) => {

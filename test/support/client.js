@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { setTimeout as delay } from "node:timers/promises";
 import { io as io4 } from "socket.io-client";
+import { cleanup } from "./cleanup.js";
 
 /** How long anything may take, in milliseconds. Only a failing test waits this long. */
 export const patience = 30_000;
@@ -18,7 +19,7 @@ export function dial(t, server, { version = 4, ...options } = {}) {
     timeout: patience,
     ...options,
   });
-  t.after(() => void socket.close());
+  cleanup(t, () => void socket.close());
   return socket;
 }
 

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { Client } from "@stomp/stompjs";
 import SockJS from "sockjs-client";
 import WebSocket from "ws";
+import { cleanup } from "./cleanup.js";
 import { patience, until } from "./client.js";
 
 /** Resolves to {status, type, text}. who is a name, or the headers to send. */
@@ -54,7 +55,7 @@ export async function stomp(t, server, { transport = "bare", ...config } = {}) {
     heartbeatOutgoing: 0,
     ...config,
   });
-  t.after(() => client.deactivate({ force: true }));
+  cleanup(t, () => client.deactivate({ force: true }));
   client.activate();
   await until(() => client.connected);
   return client;

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { accessibilityFaults, openPage } from "./browser.js";
+import { cleanup } from "./cleanup.js";
 import { until } from "./client.js";
 
 export const phone = { viewport: { width: 360, height: 740 } };
@@ -17,14 +18,17 @@ function recordToasts() {
 
 /** Opens url on a phone-sized page. The test file fails if the page has a problem that `expected` does not match. */
 export async function visit(t, browser, url, { expected, prepare, ...options } = {}) {
-  const page = await openPage(t, browser, { ...phone, ...options });
-  t.after(() => {
-    const problems = page.problems.filter((problem) => !expected?.test(problem));
+  let reported = [];
+  // Set up before the page opens, so that it runs once the page has closed.
+  cleanup(t, () => {
+    const problems = reported.filter((problem) => !expected?.test(problem));
     if (problems.length === 0) return;
     // Throwing here would skip the hooks that close the test's clients, and the file would never end.
     console.error(`A page had problems in "${t.name}":\n${problems.join("\n")}`);
     process.exitCode = 1;
   });
+  const page = await openPage(t, browser, { ...phone, ...options });
+  reported = page.problems;
   await page.addInitScript(recordToasts);
   await prepare?.(page);
   await page.goto(url);

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
+import { cleanup } from "./cleanup.js";
 import { until } from "./client.js";
 import { freePort, missing, root } from "./server.js";
 
@@ -113,7 +114,7 @@ export async function startPostgres(t, { fsync = false, standbyOf } = {}) {
       await exited;
     },
   };
-  t.after(async () => {
+  cleanup(t, async () => {
     child.kill("SIGQUIT"); // as quick as a kill, and frees the shared memory
     await exited;
     fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });

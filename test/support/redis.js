@@ -5,6 +5,7 @@ import net from "node:net";
 import os from "node:os";
 import fs from "node:fs";
 import path from "node:path";
+import { cleanup } from "./cleanup.js";
 import { until } from "./client.js";
 import { freePort, need } from "./server.js";
 
@@ -54,7 +55,7 @@ export async function startRedis(t, { fsync = false } = {}) {
       await exited;
     },
   };
-  t.after(async () => {
+  cleanup(t, async () => {
     await redis.kill();
     fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });

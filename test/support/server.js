@@ -6,6 +6,7 @@ import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { cleanup } from "./cleanup.js";
 import { patience, until } from "./client.js";
 
 /** The top of the checkout. */
@@ -54,7 +55,7 @@ export async function freePort() {
 /** Makes a folder that is removed when the test ends. */
 export function tempDir(t) {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-"));
-  t.after(() => remove(dir));
+  cleanup(t, () => remove(dir));
   return dir;
 }
 
@@ -142,7 +143,7 @@ export async function startServer(t, { env = {}, args = [], cwd, bin = binary(),
     },
   };
 
-  t.after(async () => {
+  cleanup(t, async () => {
     const died = !running() && !expectExit;
     await server.kill();
     if (!cwd) remove(server.dir);

@@ -1,6 +1,7 @@
 // Games of tic-tac-toe between real clients, for tests of what lies under them.
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
+import { cleanup } from "./cleanup.js";
 import { connect, next, patience, until } from "./client.js";
 import { ok } from "./play.js";
 
@@ -39,7 +40,7 @@ export async function insist(socket, event, payload) {
  */
 export async function startLoad(t, server, transportsByTable) {
   let playing = true;
-  t.after(() => (playing = false));
+  cleanup(t, () => (playing = false));
 
   async function play(table) {
     // Filled in order, the board has no winner before this cell.
