@@ -49,8 +49,8 @@ func (s *Scanner) Take(c byte) bool {
 	return true
 }
 
-// Word skips space and then word, if word comes next.
-func (s *Scanner) Word(word string) bool {
+// literal skips space and then word, if word comes next.
+func (s *Scanner) literal(word string) bool {
 	s.Peek()
 	end := s.pos + len(word)
 	if end > len(s.text) || string(s.text[s.pos:end]) != word {
@@ -72,11 +72,11 @@ func (s *Scanner) Value(depth int) ([]byte, error) {
 	case '"':
 		ok = s.quoted()
 	case 't':
-		ok = s.Word("true")
+		ok = s.literal("true")
 	case 'f':
-		ok = s.Word("false")
+		ok = s.literal("false")
 	case 'n':
-		ok = s.Word("null")
+		ok = s.literal("null")
 	default:
 		ok = s.number()
 	}
