@@ -2,14 +2,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { cleanup } from "./support/cleanup.js";
 import { connect, next } from "./support/client.js";
 import { ok } from "./support/play.js";
 import { listed } from "./support/scripts.js";
-import { freePort, missing, need, root, startServer } from "./support/server.js";
+import { freePort, missing, need, root, startServer, tempDir } from "./support/server.js";
 import { seat } from "./support/tables.js";
 
 const output = (program, ...args) => execFileSync(program, args, { cwd: root, encoding: "utf8", stdio: "pipe" }).trim();
@@ -17,10 +16,9 @@ const goEnv = (name) => output("go", "env", name);
 
 /** Gives podman a store of its own, so that the machine's images are left alone. */
 function startPodman(t) {
-  const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-"));
+  const dir = tempDir(t);
   const flags = ["--root", `${dir}/root`, "--runroot", `${dir}/run`, "--tmpdir", `${dir}/tmp`, "--runtime", "runc", "--events-backend", "none"];
   const podman = (...args) => output("podman", ...flags, ...args);
-  cleanup(t, () => fs.rmSync(dir, { recursive: true }));
   return { dir, flags, podman };
 }
 

@@ -41,10 +41,10 @@ async function startClub(t, parlorEnv) {
   await once(listener.listen(0, "127.0.0.1"), "listening");
   cleanup(t, () => listener.close().closeAllConnections());
 
-  let site;
-  cleanup(t, () => site.kill());
   const PARLOR_URL = `http://127.0.0.1:${listener.address().port}`;
   const options = { cwd: tempDir(t), env: cleanEnv({ ...env, SITE_PORT, PARLOR_URL }), stdio: ["ignore", "pipe", "inherit"] };
+  let site;
+  cleanup(t, () => site.kill());
   const post = (route, form, cookie = "") => fetch(home + route, { method: "POST", body: new URLSearchParams(form), headers: { cookie }, redirect: "manual" });
 
   const club = {

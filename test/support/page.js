@@ -22,10 +22,7 @@ export async function visit(t, browser, url, { expected, prepare, ...options } =
   // Set up before the page opens, so that it runs once the page has closed.
   cleanup(t, () => {
     const problems = reported.filter((problem) => !expected?.test(problem));
-    if (problems.length === 0) return;
-    // Throwing here would skip the hooks that close the test's clients, and the file would never end.
-    console.error(`A page had problems in "${t.name}":\n${problems.join("\n")}`);
-    process.exitCode = 1;
+    if (problems.length > 0) throw new Error(`A page had problems in "${t.name}":\n${problems.join("\n")}`);
   });
   const page = await openPage(t, browser, { ...phone, ...options });
   reported = page.problems;

@@ -7,7 +7,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { cleanup } from "./cleanup.js";
 import { until } from "./client.js";
-import { freePort, missing, root } from "./server.js";
+import { freePort, missing, root, tempDir } from "./server.js";
 
 const run = promisify(execFile);
 
@@ -20,20 +20,20 @@ const programs = initdb && path.dirname(fs.realpathSync(initdb));
 /** Options for spawn. PostgreSQL refuses to run as root. */
 export const unprivileged = { cwd: os.tmpdir(), ...(process.getuid?.() === 0 && { uid: 65534, gid: 65534 }) };
 
-/** Makes a folder that PostgreSQL owns, as a copy of another if one is given. */
-function dataFolder(from) {
-  const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-postgres-"));
+/** Makes a folder that PostgreSQL owns until t ends, as a copy of another if one is given. */
+function dataFolder(t, from) {
+  const dir = tempDir(t);
   if (from) execFileSync("cp", ["-R", `${from}/.`, dir]);
   if (unprivileged.uid) execFileSync("chown", ["-R", `${unprivileged.uid}:${unprivileged.gid}`, dir]);
   return dir;
 }
 
 /** Returns a data folder to copy, so that all tests share one initdb. It has a database and its owner, who is no superuser. */
-function template() {
+function template(t) {
   const version = /[\d.]+/.exec(execFileSync(path.join(programs, "postgres"), ["--version"]));
   const kept = path.join(root, ".cache", `postgres-${version}`);
   if (fs.existsSync(kept)) return kept;
-  const dir = dataFolder();
+  const dir = dataFolder(t);
   execFileSync(initdb, ["-D", dir, "-U", "postgres", "--auth=trust", "--no-sync", "--no-locale", "-E", "UTF8"], unprivileged);
   const input = "CREATE ROLE parlor LOGIN\nCREATE DATABASE site OWNER parlor\n";
   execFileSync(path.join(programs, "postgres"), ["--single", "-F", "-D", dir, "postgres"], { ...unprivileged, input });
@@ -45,7 +45,7 @@ function template() {
   } catch (error) {
     if (!fs.existsSync(kept)) throw error;
   }
-  for (const folder of [dir, draft]) fs.rmSync(folder, { recursive: true, force: true });
+  fs.rmSync(draft, { recursive: true, force: true });
   return kept;
 }
 
@@ -57,7 +57,7 @@ function template() {
 export async function startPostgres(t, { fsync = false, standbyOf } = {}) {
   if (!programs) return missing(t, "PostgreSQL is not installed");
   const port = await freePort();
-  const dir = dataFolder(standbyOf ? undefined : template());
+  const dir = dataFolder(t, standbyOf ? undefined : template(t));
   if (standbyOf) {
     const primary = standbyOf.url.replace("parlor@", "postgres@");
     await run(path.join(programs, "pg_basebackup"), ["-d", primary, "-D", dir, "--write-recovery-conf", "--checkpoint=fast", "--no-sync"], unprivileged);
@@ -117,7 +117,6 @@ export async function startPostgres(t, { fsync = false, standbyOf } = {}) {
   cleanup(t, async () => {
     child.kill("SIGQUIT"); // as quick as a kill, and frees the shared memory
     await exited;
-    fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
   return postgres.start();
 }

@@ -2,19 +2,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import net from "node:net";
-import os from "node:os";
-import fs from "node:fs";
-import path from "node:path";
 import { cleanup } from "./cleanup.js";
 import { until } from "./client.js";
-import { freePort, need } from "./server.js";
+import { freePort, need, tempDir } from "./server.js";
 
 /** Starts a Redis (or what REDIS_SERVER names) that keeps every write. Skips, and gives undefined, without one. */
 export async function startRedis(t, { fsync = false } = {}) {
   const program = process.env.REDIS_SERVER ?? need(t, "redis-server");
   if (!program) return;
   const port = await freePort();
-  const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-redis-"));
+  const dir = tempDir(t);
   // A write outlives a killed Redis without fsync, which a busy disk can stall.
   const args = `--bind 127.0.0.1 --port ${port} --appendonly yes --appendfsync ${fsync ? "always" : "no"}`.split(" ");
   let child;
@@ -55,9 +52,6 @@ export async function startRedis(t, { fsync = false } = {}) {
       await exited;
     },
   };
-  cleanup(t, async () => {
-    await redis.kill();
-    fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
-  });
+  cleanup(t, () => redis.kill());
   return redis.start();
 }

@@ -55,12 +55,8 @@ export async function freePort() {
 /** Makes a folder that is removed when the test ends. */
 export function tempDir(t) {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "parlor-"));
-  cleanup(t, () => remove(dir));
+  cleanup(t, () => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
   return dir;
-}
-
-function remove(dir) {
-  fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
 }
 
 /** An environment with none of the developer's own settings. Undefined values unset a name. */
@@ -122,7 +118,7 @@ export async function startServer(t, { env = {}, args = [], cwd, bin = binary(),
     url: "",
     port: 0,
     pid: 0,
-    dir: cwd ?? fs.mkdtempSync(path.join(os.tmpdir(), "parlor-")),
+    dir: cwd ?? tempDir(t),
     /** Everything written so far, over all starts. */
     logs: () => output,
     /** Resolves to the match once the log has one. */
@@ -146,12 +142,7 @@ export async function startServer(t, { env = {}, args = [], cwd, bin = binary(),
   cleanup(t, async () => {
     const died = !running() && !expectExit;
     await server.kill();
-    if (!cwd) remove(server.dir);
-    if (died) {
-      // Throwing here would skip the hooks that close the test's clients.
-      console.error(`The server ended by itself:\n${output}`);
-      process.exitCode = 1;
-    }
+    if (died) throw new Error(`The server ended by itself:\n${output}`);
   });
   return server.start();
 }
